@@ -1,0 +1,23 @@
+"""Named entity recognition that trains in minutes on a CPU and tags without PyTorch."""
+
+from laminer.analysis.scores import Report, Score, evaluate
+from laminer.documents import Document, Entity
+from laminer.errors import LaminerError
+from laminer.formats import read, write
+from laminer.tagging.runtime import load
+from laminer.tagging.tagger import Tagger
+from laminer.training import train
+
+__all__ = [
+    "Document",
+    "Entity",
+    "LaminerError",
+    "Report",
+    "Score",
+    "Tagger",
+    "evaluate",
+    "load",
+    "read",
+    "train",
+    "write",
+]

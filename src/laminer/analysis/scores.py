@@ -1,0 +1,139 @@
+"""Precision, recall and F1, per label and micro-averaged."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from laminer.documents import Document, Entity
+from laminer.errors import LaminerError, shorten
+from laminer.text.alignment import covered_tokens, trimmed_span
+from laminer.text.tokens import TokenRule, tokenize
+
+
+@dataclass(frozen=True)
+class Score:
+    """Counts of entities (or tokens), and the rates from 0 to 1 that follow from them."""
+
+    correct: int
+    predicted: int
+    gold: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.predicted if self.predicted else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("precision", "recall", "f1", "correct", "predicted", "gold")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True)
+class Report(Score):
+    """The score over all labels, and each label's.
+
+    `mode` is "conlleval" or "strict", and `level` "entity" or "token". The repairs count entities
+    whose tags broke their scheme: conlleval's mode scores them, and the strict one leaves them out.
+    """
+
+    by_label: Mapping[str, Score]
+    mode: str
+    level: str
+    gold_repairs: int
+    predicted_repairs: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "by_label": {label: score.to_dict() for label, score in self.by_label.items()},
+            "mode": self.mode,
+            "level": self.level,
+            "gold_repairs": self.gold_repairs,
+            "predicted_repairs": self.predicted_repairs,
+        }
+
+
+def evaluate(
+    gold: Iterable[Document],
+    predicted: Iterable[Document],
+    *,
+    strict: bool = False,
+    token_level: bool = False,
+) -> Report:
+    """Score predictions for the same texts, in the same order.
+
+    An entity is correct if its start, end and label are; white space at its edges is ignored.
+    `strict` leaves out entities whose tags broke their scheme. `token_level` scores each token's
+    IOB2 tag instead. Documents and labels that the gold data did not annotate are not scored.
+    """
+    correct, n_predicted, n_gold = Counter[str](), Counter[str](), Counter[str]()
+    gold_repairs = predicted_repairs = 0
+    for truth, guess in _pairs(gold, predicted):
+        if not truth.annotated:
+            continue
+        gold_repairs += sum(entity.repaired for entity in truth.entities)
+        predicted_repairs += sum(entity.repaired for entity in guess.entities)
+        expected, found = (
+            _units(truth, document.entities, strict, token_level) for document in (truth, guess)
+        )
+        n_gold.update(label for _, _, label in expected)
+        n_predicted.update(label for _, _, label in found)
+        correct.update(label for _, _, label in expected & found)
+    return Report(
+        correct.total(),
+        n_predicted.total(),
+        n_gold.total(),
+        {
+            label: Score(correct[label], n_predicted[label], n_gold[label])
+            for label in sorted(n_gold + n_predicted)
+        },
+        "strict" if strict else "conlleval",
+        "token" if token_level else "entity",
+        gold_repairs,
+        predicted_repairs,
+    )
+
+
+def _units(
+    truth: Document, entities: Iterable[Entity], strict: bool, token_level: bool
+) -> set[tuple[int, int, str]]:
+    scored = [
+        entity
+        for entity in entities
+        if not (strict and entity.repaired)
+        and (truth.labels is None or entity.label in truth.labels)
+    ]
+    if not token_level:
+        return {(*trimmed_span(entity), entity.label) for entity in scored}
+    return {
+        (token, token == chunk.start, chunk.label)
+        for chunk, _ in covered_tokens(scored, tokenize(truth, TokenRule()))
+        for token in range(chunk.start, chunk.end)
+    }
+
+
+def _pairs(
+    gold: Iterable[Document], predicted: Iterable[Document]
+) -> Iterator[tuple[Document, Document]]:
+    for truth, guess in zip_longest(gold, predicted):
+        if guess is None:
+            raise LaminerError(f"{truth.place}: the predictions end before this gold document.")
+        if truth is None:
+            raise LaminerError(f"{guess.place}: the gold documents end before this prediction.")
+        if truth.text != guess.text:
+            offset = len(os.path.commonprefix([truth.text, guess.text]))
+            raise LaminerError(
+                f"{guess.place}: the text differs from the gold text ({truth.place}) at character "
+                f"{offset}: {shorten(guess.text[offset:])} against {shorten(truth.text[offset:])}. "
+                "Predictions must be for the same documents, in the same order."
+            )
+        yield truth, guess

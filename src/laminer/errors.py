@@ -1,0 +1,39 @@
+"""The one exception for a user's mistake, and the ways to word it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+PathLike = str | os.PathLike[str]
+
+
+class LaminerError(Exception):
+    """A problem that the user can mend. The message names its place and the remedy."""
+
+
+def shorten(text: str, limit: int = 40) -> str:
+    """Quote a user's text for a message."""
+    return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+@contextmanager
+def file_errors(action: str, path: PathLike) -> Iterator[None]:
+    """Report a failure of the file system as "Cannot <action> <path>: <cause>"."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise LaminerError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional library into advice on what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise LaminerError(
+            f"This needs Laminer's `{extra}` extra ({error.name} is not installed). "
+            f'In a clone of Laminer, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""Documents to arrays, in NumPy; shared by training and tagging."""

@@ -1,0 +1,92 @@
+"""Passages to the arrays that a network reads.
+
+Tokens are one flat list. For the BiLSTMs, rows of whole sentences are laid end to end in lanes of
+nearly equal length, with a RESET between rows that clears the state. So there is almost no
+padding, and a row reads the same whatever shares its lane.
+"""
+
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from laminer.features.passages import Passage, Window
+from laminer.features.vectors import Arrays
+from laminer.text.tokens import Indices
+
+# What a place in a lane holds: one of these, or FIRST_TOKEN plus a token's index.
+RESET, SEPARATOR, FIRST_TOKEN = range(3)
+_MAX_LANES = 32
+
+
+@dataclass(frozen=True)
+class Batch:
+    words: Arrays  # a row for each distinct word
+    # word_ids [tokens]: the token's row in `words`
+    # spacing, sentences [tokens]: the white space before it, and its sentence's number
+    # mentions [tokens]: a number below `tokens`, shared by a word's occurrences in one passage
+    # lanes [steps, lanes], and slots [tokens]: each token's own place in the flattened lanes
+    tokens: Arrays
+    row_starts: list[int]
+
+
+def make_batch(
+    passages: Sequence[Passage], describe: Callable[[Sequence[str]], Arrays], row_tokens: int
+) -> Batch:
+    """`describe` gives arrays for distinct words, among them their `memory_keys`."""
+    words = [word for passage in passages for word in passage.words]
+    distinct = {word: index for index, word in enumerate(dict.fromkeys(words))}
+    word_ids = np.fromiter(map(distinct.__getitem__, words), np.int64, len(words))
+    described = describe(list(distinct))
+
+    lengths = [len(passage) for passage in passages]
+    passage_ids = np.repeat(np.arange(len(passages)), lengths)
+    keys = np.unique(described.pop("memory_keys"), return_inverse=True)[1]
+    mentions = np.unique(passage_ids * len(keys) + keys[word_ids], return_inverse=True)[1]
+
+    rows: list[Window] = []
+    starts_sentence = np.zeros(len(words), np.int64)
+    sentence_starts: list[int] = []
+    for offset, passage in zip(accumulate(lengths, initial=0), passages, strict=False):
+        sentence_starts += [offset + start for start in passage.sentence_starts]
+        rows += [Window(*(offset + i for i in row)) for row in passage.windows(row_tokens)]
+    starts_sentence[sentence_starts] = 1
+    sentences = starts_sentence.cumsum() - 1
+    lanes, slots = _lay_out(rows, sentences)
+    tokens = {
+        "word_ids": word_ids,
+        "spacing": np.concatenate([passage.spacing for passage in passages]),
+        "sentences": sentences,
+        "mentions": mentions,
+        "lanes": lanes,
+        "slots": slots,
+    }
+    return Batch(described, tokens, [row.start for row in rows])
+
+
+def _lay_out(rows: Sequence[Window], sentences: Indices) -> tuple[Indices, Indices]:
+    # All tokens in one stream, with a separator before each sentence and after the last.
+    places = np.arange(len(sentences)) + sentences + 1
+    stream = np.full(places[-1] + 2, SEPARATOR)
+    stream[places] = np.arange(len(sentences)) + FIRST_TOKEN
+    read_starts, starts, ends, read_ends = np.array(rows).T
+    # A row includes the separators that touch it.
+    firsts = places[read_starts] - (stream[places[read_starts] - 1] == SEPARATOR)
+    stops = places[read_ends - 1] + 1 + (stream[places[read_ends - 1] + 1] == SEPARATOR)
+    sizes = stops - firsts + 1  # with the reset that follows
+
+    # Longest row first, each into the lane that is shortest so far.
+    n_lanes = min(_MAX_LANES, int(sizes.sum() // sizes.max()))
+    filled = [(0, lane) for lane in range(n_lanes)]
+    placed = np.empty((len(rows), 2), np.int64)
+    for row in np.argsort(-sizes, kind="stable").tolist():
+        placed[row] = step, lane = filled[0]
+        heapq.heapreplace(filled, (step + int(sizes[row]), lane))
+    lanes = np.full((max(filled)[0], n_lanes), RESET)
+    for (step, lane), first, stop in zip(placed.tolist(), firsts, stops, strict=True):
+        lanes[step : step + stop - first, lane] = stream[first:stop]
+    row_of = np.repeat(np.arange(len(rows)), ends - starts)
+    steps = places + (placed[:, 0] - firsts)[row_of]
+    return lanes, steps * n_lanes + placed[row_of, 1]

@@ -1,0 +1,108 @@
+"""Lines in and out of files, with faults named and nothing lost."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, cast
+
+from laminer.documents import MAX_CHARACTERS, too_long
+from laminer.errors import LaminerError, PathLike, file_errors
+
+STANDARD_INPUT = "-"
+# JSON can spend many characters on one of text, and it also holds tokens and entities.
+_MAX_LINE = 5 * MAX_CHARACTERS
+# The decoder leaves bytes that it cannot read as these surrogates, so they keep their line.
+_UNREADABLE = re.compile("[\udc80-\udcff\0]")
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+    """The lines of a file, gzipped or not, with their line ends exactly as stored."""
+    name, number = display_name(path), 0
+    try:
+        codec = codecs.lookup(encoding).name
+    except LookupError:
+        raise LaminerError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+    try:
+        with file_errors("read", name), _open_bytes(path) as stream:
+            codec = "utf-8-sig" if codec == "utf-8" else codec
+            text = io.TextIOWrapper(stream, codec, errors="surrogateescape", newline="")
+            while line := text.readline(_MAX_LINE):
+                if len(line) == _MAX_LINE:
+                    raise too_long(f"{name}, line {number + 1}")
+                if ("\0" in line or not line.isascii()) and _UNREADABLE.search(line):
+                    raise UnicodeError
+                number += 1
+                yield line
+    except UnicodeError:
+        raise LaminerError(
+            f"{name}, line {number + 1}: this is not {encoding} text. If it is a text file, name "
+            "its encoding with --encoding (cp1252, latin-1 and utf-16 are common)."
+        ) from None
+    except (EOFError, zlib.error):
+        raise LaminerError(
+            f"{name}: the gzip data is cut off or damaged after line {number}. Copy the file again."
+        ) from None
+
+
+def _open_bytes(path: PathLike) -> IO[bytes]:
+    if path == STANDARD_INPUT:
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    return cast(IO[bytes], gzip.open(path)) if _is_gzip(path) else Path(path).open("rb")
+
+
+def _is_gzip(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+def encode(text: str) -> bytes:
+    """UTF-8. A lone surrogate becomes \\udXXX, which inside a JSON string is that surrogate."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def write_file(pieces: Iterable[str], path: PathLike) -> None:
+    """Write beside the file and rename, so that a failure never damages an existing file.
+
+    If the source of `pieces` fails, those before the fault are kept: under the file's name if it
+    is new, and otherwise beside it.
+    """
+    target = Path(path)
+    with file_errors("write", path):
+        if target.exists() and not target.is_file():  # a device or a pipe
+            _write_pieces(pieces, target, _is_gzip(path))
+            return
+        target = target.resolve()
+        partial = target.with_name(target.name + ".partial")
+        try:
+            _write_pieces(pieces, partial, _is_gzip(path))
+        except LaminerError as error:
+            if partial.stat().st_size == 0:
+                partial.unlink()
+                raise
+            kept = partial if target.exists() else partial.replace(target)
+            raise LaminerError(f"{error} The documents before the fault are in {kept}.") from error
+        except OSError:
+            with suppress(OSError):
+                partial.unlink()
+            raise
+        if target.exists():
+            partial.chmod(target.stat().st_mode)
+        partial.replace(target)
+
+
+def _write_pieces(pieces: Iterable[str], path: Path, compress: bool) -> None:
+    with ExitStack() as stack:
+        stream: io.BufferedIOBase = stack.enter_context(path.open("wb"))
+        if compress:
+            stream = stack.enter_context(gzip.GzipFile("", "wb", fileobj=stream, mtime=0))
+        for piece in pieces:
+            stream.write(encode(piece))

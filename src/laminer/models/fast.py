@@ -1,0 +1,104 @@
+"""The `fast` preset: multi-level features, read in multi-level contexts.
+
+    features   word vector, character CNN, shape, frequent word  ->  one projection
+    word       an auxiliary classifier on that projection (the second paper's eq. 9-11)
+    sentence   a BiLSTM over consecutive sentences
+    document   a BiLSTM over the memory of each word's other occurrences
+    tags       a CRF on the sum of both BiLSTMs' scores
+"""
+
+import torch
+from torch import Tensor, nn
+
+from laminer.features.vocabulary import N_RESERVED_CHARACTERS, N_SHAPES, Vocabulary
+from laminer.layers.character_cnn import CharacterCNN
+from laminer.layers.crf import CRF
+from laminer.layers.document_memory import DocumentMemory
+from laminer.layers.dropout import Blank, SentenceDropout
+from laminer.layers.lane_lstm import LaneLSTM
+from laminer.models.network import Network, Tensors
+from laminer.settings.presets import FastSettings
+from laminer.text.tagset import TagSet
+from laminer.text.tokens import LINE_BREAK, UNKNOWN_SPACE
+
+
+class FastNetwork(Network):
+    word_inputs = ("vectors", "characters", "shapes", "frequent_words")
+    context_inputs = ("word_ids", "spacing", "mentions", "lanes", "slots")
+
+    def __init__(
+        self, settings: FastSettings, vocabulary: Vocabulary, tags: TagSet, n_layers: int
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self.score_shape = (n_layers, len(tags))
+        n_scores = n_layers * len(tags)
+
+        self.blank_vector = Blank(settings.blank_vector_prob)
+        self.characters = CharacterCNN(
+            n_characters=N_RESERVED_CHARACTERS + len(vocabulary.characters),
+            character_width=settings.character_width,
+            n_filters=settings.n_character_filters,
+        )
+        self.shapes = nn.Embedding(N_SHAPES, settings.shape_width)
+        self.frequent_words = nn.Embedding(
+            1 + len(vocabulary.frequent_words), settings.frequent_word_width, padding_idx=0
+        )
+        nn.init.normal_(self.frequent_words.weight[1:], std=0.1)
+        self.blank_frequent_word = Blank(settings.blank_frequent_word_prob)
+        self.feature_dropout = nn.Dropout(settings.word_dropout)
+        self.projection = nn.Linear(
+            vocabulary.vectors.width
+            + self.characters.width
+            + settings.shape_width
+            + settings.frequent_word_width,
+            settings.word_width,
+        )
+        self.word_scores = nn.Linear(settings.word_width, n_scores)
+
+        # Zero until raw text trains it, so a model of tokenized data ignores white space.
+        self.spacing = nn.Embedding(LINE_BREAK + 1, settings.word_width, padding_idx=UNKNOWN_SPACE)
+        nn.init.zeros_(self.spacing.weight)
+        self.word_dropout = SentenceDropout(settings.word_dropout)
+        self.sentence_lstm = LaneLSTM(
+            input_width=settings.word_width, width_per_direction=settings.sentence_width
+        )
+        self.sentence_dropout = SentenceDropout(settings.sentence_dropout)
+        self.sentence_scores = nn.Linear(self.sentence_lstm.width, n_scores)
+
+        self.memory = DocumentMemory(
+            input_width=self.sentence_lstm.width, memory_width=settings.memory_width
+        )
+        self.document_lstm = LaneLSTM(
+            input_width=self.memory.width, width_per_direction=settings.document_width
+        )
+        self.document_dropout = SentenceDropout(settings.document_dropout)
+        self.document_scores = nn.Linear(self.document_lstm.width, n_scores)
+        self.crf = CRF(tags, n_layers=n_layers)
+
+    def encode_words(self, words: Tensors) -> Tensor:
+        features = [
+            self.blank_vector(words["vectors"]),
+            self.characters(words["characters"]),
+            self.shapes(words["shapes"]),
+            self.blank_frequent_word(self.frequent_words(words["frequent_words"])),
+        ]
+        return self.projection(self.feature_dropout(torch.cat(features, dim=1)))
+
+    def read_context(
+        self, word_states: Tensor, tokens: Tensors
+    ) -> tuple[Tensor, list[tuple[float, Tensor]]]:
+        lanes, slots, sentences = tokens["lanes"], tokens["slots"], tokens.get("sentences")
+        words = word_states.index_select(0, tokens["word_ids"])
+        inputs = self.word_dropout(words + self.spacing(tokens["spacing"]), sentences)
+        in_sentence = self.sentence_dropout(self.sentence_lstm(inputs, lanes, slots), sentences)
+        recalled = self.memory(in_sentence, tokens["mentions"])
+        in_document = self.document_dropout(self.document_lstm(recalled, lanes, slots), sentences)
+
+        word_scores = self.word_scores(words).unflatten(1, self.score_shape)
+        sentence_scores = self.sentence_scores(in_sentence).unflatten(1, self.score_shape)
+        document_scores = self.document_scores(in_document).unflatten(1, self.score_shape)
+        return sentence_scores + document_scores, [
+            (self.settings.word_loss_weight, word_scores),
+            (self.settings.sentence_loss_weight, sentence_scores),
+        ]

@@ -1,0 +1,37 @@
+"""The README.md of a model folder."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+
+def model_card(manifest: Mapping[str, Any]) -> str:
+    training, scores = manifest["training"], manifest["dev_scores"]
+    files = ", ".join(map(_literal, training["files"])) or "documents given in Python"
+    lines = [
+        "# A Laminer model",
+        "",
+        f"Finds {', '.join(map(_literal, manifest['labels']))}. "
+        "Run it with `laminer tag --model FOLDER` or `laminer.load(FOLDER)`.",
+        "",
+        f"- Made by Laminer {manifest['laminer_version']} with the preset `{manifest['preset']}`; "
+        "`model.json` has every setting.",
+        f"- Trained on {files}: {training['documents']:,} documents, {training['entities']:,} "
+        f"entities. Epoch {training['best_epoch']} of {len(training['history'])} was kept.",
+        f"- Word vectors: {_literal(manifest['settings']['vectors'] or 'english')}.",
+        "- The folder holds frequent words of the training text. Share it as you would that text.",
+    ]
+    if scores is not None:
+        rows = [(_literal(label), score) for label, score in scores["by_label"].items()]
+        rows += [("**All**", scores), ("Names unseen in training", scores["unseen_names"])]
+        lines += ["", "## Dev scores", "", "| | Precision | Recall | F1 | Entities |"]
+        lines += ["|---|---|---|---|---|"]
+        for name, score in rows:
+            rates = " | ".join(f"{100 * score[key]:.1f}" for key in ("precision", "recall", "f1"))
+            lines.append(f"| {name} | {rates} | {score['gold']:,} |")
+    return "\n".join(lines) + "\n"
+
+
+def _literal(text: str) -> str:
+    """A user's text as Markdown that shows just that text."""
+    return re.sub(r"[\\`*_<>\[\]|&~$]", r"\\\g<0>", " ".join(text.split()))

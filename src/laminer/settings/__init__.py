@@ -1,0 +1,59 @@
+"""Typed settings, from a preset's defaults, a TOML file and single overrides."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.settings.presets import PRESETS, Settings
+
+
+def resolve_settings(
+    preset: str | None, config: PathLike | None, overrides: Mapping[str, Any]
+) -> tuple[str, Settings]:
+    """The preset's name and settings. Overrides beat the file, and the file beats the defaults."""
+    from_file = _read_toml(config) if config is not None else {}
+    named_in_file = from_file.pop("preset", "fast")
+    preset = preset or str(named_in_file)
+    if preset not in PRESETS:
+        raise LaminerError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
+    try:
+        return preset, PRESETS[preset].model_validate(from_file | dict(overrides))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = str(problem["loc"][0])
+        place = "" if key in overrides else f"{config}: "
+        if problem["type"] != "extra_forbidden":
+            message = f"{key} = {problem['input']!r}: {problem['msg'].lower()}."
+        elif close := difflib.get_close_matches(key, PRESETS[preset].model_fields, n=1):
+            message = f"{preset} has no setting {key!r}. Did you mean {close[0]!r}?"
+        else:
+            known = ", ".join(PRESETS[preset].model_fields)
+            message = f"{preset} has no setting {key!r}. Its settings are {known}."
+        raise LaminerError(place + message) from None
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """KEY=VALUE pairs, with values as in TOML except that strings need no quotes."""
+    values = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise LaminerError(f"--set {assignment}: write KEY=VALUE, as in --set epochs=10.")
+        try:
+            values[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key] = value
+    return values
+
+
+def _read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        with file_errors("read", path):
+            return tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise LaminerError(f"{path} is not TOML in UTF-8: {error}.") from None

@@ -1,0 +1,1 @@
+"""Tagging with a stored model, through ONNX Runtime."""

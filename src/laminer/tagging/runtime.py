@@ -1,0 +1,88 @@
+"""Running a stored model's graphs in ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from laminer.errors import LaminerError, PathLike
+from laminer.features.batches import make_batch
+from laminer.features.passages import Passage
+from laminer.features.quantization import Floats
+from laminer.features.vectors import Arrays
+from laminer.features.word_cache import WordCache
+from laminer.tagging.decoder import Decoder
+from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST, ModelFolder, damaged
+from laminer.tagging.tagger import ROW_TOKENS, Tagger
+from laminer.text.tagset import TagSet
+
+CACHED_WORDS = 65_536
+
+
+def load(
+    model: PathLike = DEFAULT_MODEL, *, threads: int | None = None, device: str = "cpu"
+) -> Tagger:
+    """Load the bundled model "english", or a model folder.
+
+    `threads` bounds the cores that the network uses; by default it uses all.
+    """
+    if threads is not None and threads < 1:
+        raise LaminerError(f"threads must be 1 or more, not {threads}.")
+    folder = ModelFolder.open(model)
+    manifest, weights = folder.manifest, folder.weights()
+    tags = TagSet(manifest.labels)
+    crf = [weights[f"crf.{name}"] for name in ("transitions", "start", "end")]
+    if crf[0].shape[-1] != len(tags) or not {"word", "context"} <= manifest.graphs.keys():
+        raise damaged(folder.path / MANIFEST, "does not describe the weights beside it")
+    decoder = Decoder(tags, crf[0], crf[1], crf[2], manifest.temperature)
+    return Tagger(manifest.token_rule, OnnxScorer(folder, threads, device), decoder)
+
+
+class OnnxScorer:
+    def __init__(self, folder: ModelFolder, threads: int | None, device: str) -> None:
+        self._graphs = folder.manifest.graphs
+        self._vocabulary = folder.vocabulary()
+        self._sessions = {
+            name: _open_session(folder.read(graph.file), threads, device)
+            for name, graph in self._graphs.items()
+        }
+        self._word_states = WordCache(self._describe, CACHED_WORDS)
+
+    def __call__(self, passages: Sequence[Passage]) -> Floats:
+        batch = make_batch(passages, self._word_states, ROW_TOKENS)
+        return self._run("context", batch.words | batch.tokens)["emissions"]
+
+    def _describe(self, words: Sequence[str]) -> Arrays:
+        features = self._vocabulary.encode(words)
+        return self._run("word", features) | {"memory_keys": features["memory_keys"]}
+
+    def _run(self, name: str, arrays: Arrays) -> Arrays:
+        graph = self._graphs[name]
+        outputs = self._sessions[name].run(graph.outputs, {k: arrays[k] for k in graph.inputs})
+        return dict(zip(graph.outputs, outputs, strict=True))
+
+
+def _open_session(graph: bytes, threads: int | None, device: str) -> Any:
+    # ONNX Runtime reports usage unless this is set before its import, and users tag private text.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    providers = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+    if device not in providers:
+        raise LaminerError(f"Cannot tag on the device {device!r}. Choose cpu or cuda.")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    options.enable_mem_pattern = False  # no two batches have one shape
+    options.log_severity_level = 3
+    # Between graphs the work is Python's, and spinning workers would compete with it.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    provider = providers[device]
+    if provider in onnxruntime.get_available_providers():
+        session = onnxruntime.InferenceSession(graph, options, [provider])
+        if provider in session.get_providers():
+            session.disable_fallback()
+            return session
+    raise LaminerError(
+        "CUDA is not usable for tagging. It needs a GPU, and onnxruntime-gpu installed in place "
+        "of onnxruntime; or use the device cpu."
+    )

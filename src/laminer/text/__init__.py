@@ -1,0 +1,1 @@
+"""Tokens, sentences, tag schemes, and the way between spans and tokens."""

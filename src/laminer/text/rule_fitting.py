@@ -1,0 +1,122 @@
+"""Choose the token rule that suits a training corpus.
+
+Given tokens show how the corpus was cut, and the rule imitates them. For raw text the rule gives
+up each way of joining that hides entity edges. Either way the choice is made once for the whole
+corpus: no single text is ever cut by looking at its own entities.
+"""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import regex
+
+from laminer.documents import Document
+from laminer.text.alignment import trimmed_span
+from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenRule, split_text
+
+_JOINERS = "-&.'/,:_+"
+_PLAIN = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(HYPHENS, "-"))
+# Titles and company forms that a corpus which keeps full stops may happen not to show.
+_ABBREVIATIONS = "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rep Inc Corp Co Ltd Bros vs"
+# A corpus that splits at a character still has it inside a few tokens, and one that keeps it
+# still has it alone as a dash. It counts as kept above this ratio of inside to alone.
+_KEPT_RATIO = 0.25
+# The share of entities that a way of joining may hide in raw text.
+_HIDDEN_SHARE = 0.002
+_SAMPLE_CHARACTERS = 1_000_000
+
+
+def fit_token_rule(documents: Sequence[Document]) -> TokenRule:
+    sentences = [
+        [document.text[start:end].translate(_PLAIN) for start, end in sentence]
+        for document in documents
+        for sentence in document.sentences or ()
+    ]
+    default = TokenRule(abbreviations=tuple(sorted(_ABBREVIATIONS.split())))
+    rule = _imitate(sentences, default) if sentences else default
+    raw = [document for document in documents if document.sentences is None and document.entities]
+    stride = 1 + sum(len(document.text) for document in raw) // _SAMPLE_CHARACTERS
+    return _reach_edges(raw[::stride], rule)
+
+
+def _imitate(sentences: list[list[str]], default: TokenRule) -> TokenRule:
+    counts = Counter(word for sentence in sentences for word in sentence)
+    if sum(n for word, n in counts.items() if len(word) == 1) > 0.98 * counts.total():
+        return TokenRule(characters=True)
+    # Tokens are joined by spaces, so that one pattern finds a habit and another its opposite.
+    text = "\n".join(" ".join(sentence) for sentence in sentences)
+
+    def keeps(whole: str, split: str, otherwise: bool) -> bool:
+        n_whole, n_split = (len(regex.findall(pattern, text)) for pattern in (whole, split))
+        return n_whole > _KEPT_RATIO * n_split if n_whole or n_split else otherwise
+
+    def joiners(side: str, usual: str) -> str:
+        return "".join(
+            joiner
+            for joiner in _JOINERS
+            if keeps(
+                rf"(?<={side})\{joiner}(?={side})",
+                rf"(?<={side} )\{joiner}(?= {side})",
+                joiner in usual,
+            )
+        )
+
+    initials = keeps(r"(?<!\w)\p{Lu}\.", r"(?<!\S)\p{Lu} \. ", default.initials)
+    # An abbreviation has its full stop attached more often than it has one as the next token.
+    before_stop = Counter(regex.findall(r"(?<!\S)\S+(?= \.(?!\S))", text))
+    abbreviations = {
+        word[:-1]
+        for word, count in counts.items()
+        if regex.fullmatch(r"[\p{L}\p{M}]{2,10}\.", word)
+        and count > max(before_stop[word[:-1]], counts[word[:-1]] / 20)
+    }
+    if initials:
+        abbreviations |= {word for word in default.abbreviations if f" {word} . " not in text}
+    return TokenRule(
+        word_joiners=joiners(r"\p{L}", default.word_joiners),
+        digit_joiners=joiners(r"\d", default.digit_joiners),
+        clitics=keeps(r"(?<= )'s(?!\S)", r"(?:\w|' )(?:'s|(?<=' )s)(?!\S)", default.clitics),
+        initials=initials,
+        abbreviations=tuple(sorted(abbreviations)),
+        prefixes="".join(
+            sign for sign in "@#" if keeps(rf"(?<!\S)\{sign}\w", rf"(?<!\S)\{sign} \w", False)
+        ),
+        links=keeps(r"https?://\w", r"https? :", default.links),
+        repeats=keeps(r"\.\.|--", r"\. \. |- - ", default.repeats),
+    )
+
+
+def _reach_edges(documents: Sequence[Document], rule: TokenRule) -> TokenRule:
+    tolerance = _HIDDEN_SHARE * sum(len(document.entities) for document in documents)
+    hidden = _hidden_edges(documents, rule)
+    while hidden > tolerance:
+        trials = [(_hidden_edges(documents, finer), finer) for finer in _finer_rules(rule)]
+        fewest, finer = min(trials, key=lambda trial: trial[0], default=(hidden, rule))
+        if hidden - fewest <= tolerance:
+            break
+        hidden, rule = fewest, finer
+    return rule
+
+
+def _finer_rules(rule: TokenRule) -> Iterator[TokenRule]:
+    for joiner in rule.word_joiners:
+        yield dataclasses.replace(rule, word_joiners=rule.word_joiners.replace(joiner, ""))
+    for joiner in rule.digit_joiners:
+        yield dataclasses.replace(rule, digit_joiners=rule.digit_joiners.replace(joiner, ""))
+    yield dataclasses.replace(rule, abbreviations=())
+    yield dataclasses.replace(rule, initials=False)
+    yield dataclasses.replace(rule, prefixes="")
+    yield dataclasses.replace(rule, links=False)
+    yield dataclasses.replace(rule, repeats=False)
+
+
+def _hidden_edges(documents: Sequence[Document], rule: TokenRule) -> int:
+    hidden = 0
+    for document in documents:
+        tokens = split_text(document.text, rule)
+        starts, ends = np.array([trimmed_span(entity) for entity in document.entities]).T
+        hidden += np.isin(starts, tokens.starts, invert=True).sum()
+        hidden += np.isin(ends, tokens.ends, invert=True).sum()
+    return int(hidden)

@@ -1,0 +1,151 @@
+"""The tokenizer: one stored rule, applied alike in training and tagging."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from laminer.documents import Document, Sentences
+from laminer.text.sentences import find_sentence_starts
+
+Indices = NDArray[np.int64]
+
+# The white space before a token. Text that came as tokens has none to speak of.
+UNKNOWN_SPACE, NO_SPACE, SPACE, LINE_BREAK = range(4)
+
+APOSTROPHES = "'’ʼ"
+HYPHENS = "-‐‑"
+# Scripts written without spaces: each character, with its marks, is a token.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}ʼ]]"
+# Marks and invisible characters, such as a soft hyphen, never end a word.
+_RUN = rf"{_LETTER}++(?:\p{{M}}++{_LETTER}*+|[\p{{Cf}}--\u200b]++{_LETTER}++)*+"
+_CLITIC = rf"[{APOSTROPHES}](?i:s|re|ve|ll|d|m)(?![\p{{L}}\p{{N}}\p{{M}}])"
+_NEGATION = rf"(?i:n[{APOSTROPHES}]t)(?![\p{{L}}\p{{N}}\p{{M}}])"
+# One visible character with all that modifies it: marks, skin tones, joined emoji, a flag's pair.
+_SYMBOL = (
+    r"\p{Regional_Indicator}{2}|[^\s\p{Cf}\p{Cc}]"
+    r"(?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic})*+"
+)
+_LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class TokenRule:
+    """How a model cuts raw text into tokens. The defaults resemble English newswire corpora."""
+
+    word_joiners: str = "-&.'"  # kept inside a word: Oslo-based, AT&T, O'Dell
+    digit_joiners: str = "-.,:/"  # kept between digits: 1,000.5
+    clitics: bool = True  # 's and n't are tokens of their own
+    initials: bool = True  # J. and U.S. keep their full stop
+    abbreviations: tuple[str, ...] = ()  # further words that keep it, listed without it
+    prefixes: str = ""  # kept at the start of a word: @name, #topic
+    links: bool = True  # a web address is one token
+    repeats: bool = True  # -- and ... are one token each
+    characters: bool = False  # every character is a token, whatever the above say
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of one document. All arrays but the last two have one entry per token."""
+
+    words: list[str]
+    starts: Indices
+    ends: Indices
+    spacing: Indices
+    sentence_starts: Indices  # the first token of each sentence, given or guessed
+    block_starts: Indices  # those that no entity crosses: given sentences, or paragraphs
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+def tokenize(document: Document, rule: TokenRule) -> Tokens:
+    """A document's given tokens or, if it has none, those that the rule finds."""
+    if document.sentences is not None:
+        return _given_tokens(document.text, document.sentences)
+    return split_text(document.text, rule)
+
+
+def split_text(text: str, rule: TokenRule) -> Tokens:
+    parts = _pattern(rule).split(text)  # gap, token, gap, ..., token, gap
+    offsets = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))
+    words, starts, ends = parts[1::2], offsets[:-1:2], offsets[1::2]
+
+    spacing = np.full(len(words), SPACE)
+    spacing[1:][starts[1:] == ends[:-1]] = NO_SPACE
+    line_breaks = [match.start() for match in _LINE_BREAK.finditer(text)]
+    breaks_before = np.bincount(np.searchsorted(starts, line_breaks), minlength=len(words))
+    breaks_before = breaks_before[: len(words)]
+    breaks_before[:1] = 2
+    spacing[breaks_before > 0] = LINE_BREAK
+    # One line break may only wrap a line; a blank line ends a paragraph.
+    paragraph_starts = np.flatnonzero(breaks_before > 1)
+    sentence_starts = np.union1d(paragraph_starts, find_sentence_starts(text, starts))
+    return Tokens(words, starts, ends, spacing, sentence_starts, paragraph_starts)
+
+
+def _given_tokens(text: str, sentences: Sentences) -> Tokens:
+    spans = [span for sentence in sentences for span in sentence]
+    starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
+    lengths = np.array([len(sentence) for sentence in sentences if sentence], np.int64)
+    firsts = np.cumsum(lengths) - lengths
+    words = [text[start:end] for start, end in spans]
+    return Tokens(words, starts, ends, np.full(len(spans), UNKNOWN_SPACE), firsts, firsts)
+
+
+def with_look_alikes(joiners: str) -> str:
+    """A rule's ' and - stand for their typographic forms too."""
+    return joiners.replace("'", APOSTROPHES).replace("-", HYPHENS)
+
+
+def _any_of(characters: str) -> str:
+    return "[" + "".join(f"\\U{ord(character):08x}" for character in characters) + "]"
+
+
+@lru_cache(maxsize=32)
+def _pattern(rule: TokenRule) -> regex.Pattern[str]:
+    """One group that matches a token. Repeats are possessive or bounded, so time is linear."""
+    if rule.characters:
+        return regex.compile(f"({_SYMBOL})", regex.V1)
+    joints = []
+    if rule.word_joiners:
+        # Between two digits only the digit joiners apply. A full stop between a lower-case
+        # letter and a capital is a missing space, as in "Oslo.Then".
+        joints.append(
+            rf"(?={_any_of(with_look_alikes(rule.word_joiners))})"
+            r"(?!(?<=\d).\d|(?<=\p{Ll}\p{M}{0,3})\.\p{Lu})"
+            + (rf"(?!{_CLITIC})." if rule.clitics else ".")
+        )
+    if rule.digit_joiners:
+        joints.append(rf"(?<=\d){_any_of(with_look_alikes(rule.digit_joiners))}(?=\d)")
+    word = _RUN + (rf"(?:(?:{'|'.join(joints)}){_RUN})*+" if joints else "")
+
+    abbreviated = [r"\p{Lu}\p{M}{0,3}", r"(?:\p{L}\p{M}{0,3}\.){1,5}\p{L}\p{M}{0,3}"]
+    abbreviated = abbreviated if rule.initials else []
+    spellings = {
+        unicodedata.normalize(form, spelling)
+        for abbreviation in rule.abbreviations
+        for spelling in (abbreviation, abbreviation.upper())
+        for form in ("NFC", "NFD")
+    }
+    abbreviated += map(regex.escape, sorted(spellings))
+    if abbreviated:
+        word += rf"(?:\.(?!\.)(?<=(?<![\w{APOSTROPHES}&-])(?:{'|'.join(abbreviated)})\.))?+"
+
+    # Most tokens are plain letters before a space; trying that first halves the time.
+    choices = [r"[A-Za-z]++(?= )"]
+    if rule.links:
+        choices.append(r"(?:https?://|www\.)[!#-'*-;=?-Z_a-z~]{1,2000}(?<=[\w/])")
+    if rule.clitics:
+        choices += [_NEGATION, rf"[A-Za-z]{{1,6}}(?={_NEGATION})", rf"(?<=[\w.]){_CLITIC}"]
+    if rule.prefixes:
+        choices.append(rf"(?<!\w){_any_of(rule.prefixes)}\w++")
+    choices.append(word)
+    if rule.repeats:
+        choices.append(r"\.\.++|--++")
+    choices.append(_SYMBOL)
+    return regex.compile(f"({'|'.join(choices)})", regex.V1)

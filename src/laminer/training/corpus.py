@@ -1,0 +1,148 @@
+"""Everything that a run derives from its data before the first step."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+from laminer.documents import Document
+from laminer.errors import LaminerError
+from laminer.features.vector_files import read_vectors
+from laminer.features.vectors import WholeWordVectors, WordVectors
+from laminer.features.vocabulary import Vocabulary, normal_form
+from laminer.settings.presets import Settings
+from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST, ModelFolder
+from laminer.text.rule_fitting import fit_token_rule
+from laminer.text.tagset import TagSet
+from laminer.text.tokens import TokenRule, split_text
+from laminer.training.dev_split import split_dev
+from laminer.training.examples import Example, cut_examples, make_examples
+
+logger = logging.getLogger(__name__)
+
+MAX_LABELS = 250
+_EPOCHS = 30
+_MIN_BATCH_TOKENS = 64
+_MIN_PASSAGE_TOKENS = 256
+_STEPS_PER_SMALL_EPOCH = 24
+_SAMPLED_WORDS = 20_000
+_MIN_COVERAGE = 0.85
+_MIN_WHOLE_TOKENS = 0.9
+
+
+@dataclass(frozen=True)
+class Corpus:
+    training: list[Document]
+    dev: list[Document]
+    rule: TokenRule
+    tags: TagSet
+    n_layers: int
+    vocabulary: Vocabulary
+    examples: list[Example]
+    batch_tokens: int
+    epochs: int
+
+
+def prepare_corpus(
+    training: list[Document], dev: list[Document] | None, settings: Settings
+) -> Corpus:
+    training = _annotated(training, "training")
+    if dev is None:
+        training, dev = split_dev(training, settings.dev_share, settings.seed)
+    else:
+        dev = _annotated(dev, "dev")
+        _warn_of_shared_texts(training, dev)
+    rule = fit_token_rule(training)
+    examples = make_examples(training, rule, settings.max_nesting)
+    labels = sorted({c.label for example in examples for layer in example.layers for c in layer})
+    _check_labels(labels, dev)
+
+    words = [word for example in examples for word in example.passage.words]
+    sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
+    vectors = _load_vectors(settings)
+    if settings.vectors != "none":
+        _warn_of_low_coverage(vectors, sample)
+    _warn_of_other_tokens(rule, sample)
+
+    small_batch = max(_MIN_BATCH_TOKENS, len(words) // _STEPS_PER_SMALL_EPOCH)
+    batch_tokens = min(settings.batch_tokens, small_batch)
+    examples = cut_examples(examples, max(batch_tokens, _MIN_PASSAGE_TOKENS))
+    steps_per_epoch = min(len(examples), ceil(len(words) / batch_tokens))
+    return Corpus(
+        training,
+        dev,
+        rule,
+        TagSet(tuple(labels)),
+        max(len(example.layers) for example in examples),
+        Vocabulary.fit(words, settings.n_frequent_words, vectors),
+        examples,
+        batch_tokens,
+        settings.epochs or max(_EPOCHS, ceil(settings.min_steps / steps_per_epoch)),
+    )
+
+
+def source_names(documents: Sequence[Document]) -> list[str]:
+    return list(dict.fromkeys(d.source.path for d in documents if d.source is not None))
+
+
+def _annotated(documents: list[Document], role: str) -> list[Document]:
+    annotated = [document for document in documents if document.annotated]
+    if not any(document.entities for document in annotated):
+        raise LaminerError(
+            f"There are no entities in {', '.join(source_names(documents)) or 'the documents'}. "
+            f"The {role} data needs some: tags such as B-PER in columns, or a list under "
+            '"entities" in JSON lines.'
+        )
+    if skipped := len(documents) - len(annotated):
+        logger.warning(f"{skipped:,} {role} document(s) are not annotated, and are left out.")
+    return annotated
+
+
+def _check_labels(labels: Sequence[str], dev: Sequence[Document]) -> None:
+    if not labels:
+        raise LaminerError("No entity of the training data lines up with tokens. Check offsets.")
+    if len(labels) > MAX_LABELS:
+        raise LaminerError(
+            f"The training data has {len(labels):,} labels, and a model takes at most "
+            f"{MAX_LABELS}. Check that the last column holds the tags, or merge rare labels."
+        )
+    if strange := {entity.label for document in dev for entity in document.entities} - set(labels):
+        logger.warning(f"Only the dev data has the label(s) {', '.join(sorted(strange))}.")
+
+
+def _load_vectors(settings: Settings) -> WordVectors:
+    name = settings.vectors or DEFAULT_MODEL
+    if name == "none":
+        return WholeWordVectors.empty()
+    if name == DEFAULT_MODEL or Path(name, MANIFEST).is_file():
+        return ModelFolder.open(name).vectors()
+    logger.info(f"Reading vectors from {name}. A large table takes a few minutes.")
+    return read_vectors(name, settings.max_vectors)
+
+
+def _warn_of_shared_texts(training: Sequence[Document], dev: Sequence[Document]) -> None:
+    texts = {document.text for document in training}
+    if (shared := sum(document.text in texts for document in dev)) > 0.05 * len(dev):
+        logger.warning(f"{shared:,} dev document(s) are training documents too; dev scores flatter.")
+
+
+def _warn_of_low_coverage(vectors: WordVectors, sample: Sequence[str]) -> None:
+    words = [normal_form(word) for word in sample if word.isalpha()]
+    if words and (coverage := vectors.lookup(words).any(axis=1).mean()) < _MIN_COVERAGE:
+        logger.warning(
+            f"The word vectors cover only {coverage:.0%} of the training words. For another "
+            "language or field, give --vectors a table made for it, or a multilingual encoder: "
+            "--vectors google-bert/bert-base-multilingual-cased"
+        )
+
+
+def _warn_of_other_tokens(rule: TokenRule, sample: Sequence[str]) -> None:
+    """Word-segmented Chinese, for one, has tokens that no rule over characters can find."""
+    words = [word for word in sample if word.isalpha()]
+    pieces = split_text(" ".join(words), rule)
+    if len(words) < _MIN_WHOLE_TOKENS * len(pieces):
+        logger.warning(
+            "The tokenizer cuts raw text finer than the training data is cut. Tag tokenized text "
+            "with this model, or train on one character per line."
+        )

@@ -1,0 +1,111 @@
+"""Annotated documents to training examples: passages, with the tags that each token may have."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from laminer.documents import Document, Entity
+from laminer.errors import shorten
+from laminer.features.passages import Passage
+from laminer.text.alignment import assign_layers, covered_tokens, crosses_block
+from laminer.text.schemes import Chunk
+from laminer.text.tagset import TagSet
+from laminer.text.tokens import TokenRule, tokenize
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Example:
+    passage: Passage
+    layers: list[list[Chunk]]  # by depth of nesting
+    unknown: list[Chunk]  # tokens of entities that cannot be learned: any tag is allowed there
+    labels: frozenset[str] | None  # those that were annotated; None means all
+
+    def __len__(self) -> int:
+        return len(self.passage)
+
+    def part(self, start: int, end: int) -> "Example":
+        def touching(chunks: list[Chunk]) -> list[tuple[Chunk, bool]]:
+            return [
+                (Chunk(max(a - start, 0), min(b, end) - start, label), start <= a and b <= end)
+                for a, b, label in chunks
+                if a < end and b > start
+            ]
+
+        layers = [touching(layer) for layer in self.layers]
+        return Example(
+            self.passage.part(start, end),
+            [[chunk for chunk, whole in layer if whole] for layer in layers],
+            [chunk for chunk, _ in touching(self.unknown)]
+            + [chunk for layer in layers for chunk, whole in layer if not whole],
+            self.labels,
+        )
+
+    def allowed_tags(self, tags: TagSet, n_layers: int) -> NDArray[np.bool_]:
+        """[tokens, layers, tags]. Outside entities, labels that nobody looked for are allowed."""
+        allowed = np.zeros((len(self), n_layers, len(tags)), bool)
+        if self.labels is not None:
+            allowed[:] = np.array([label not in self.labels for label in tags.labels])[
+                tags.label_of
+            ]
+        allowed[..., tags.outside] = True
+        for start, end, _ in self.unknown:
+            allowed[start:end] = True
+        for layer, chunks in enumerate(self.layers):
+            known = tags.encode(chunks, len(self))
+            inside = np.flatnonzero(known != tags.outside)
+            allowed[inside, layer] = False
+            allowed[inside, layer, known[inside]] = True
+        return allowed
+
+
+def make_examples(
+    documents: Sequence[Document], rule: TokenRule, max_nesting: int
+) -> list[Example]:
+    """One example per document that has tokens. What cannot be learned is counted and reported."""
+    problems: defaultdict[str, list[tuple[Document, Entity]]] = defaultdict(list)
+    examples = []
+    for document in documents:
+        tokens = tokenize(document, rule)
+        usable, unknown = {}, []
+        covered = covered_tokens(document.entities, tokens)
+        for entity, (chunk, exact) in zip(document.entities, covered, strict=True):
+            if exact and not crosses_block(chunk, tokens):
+                usable[chunk] = entity
+                continue
+            unknown.append(chunk)
+            cause = "runs over a given sentence's end or a blank line. Split it"
+            cause = cause if exact else "starts or ends inside a token. Check its offsets"
+            problems[cause].append((document, entity))
+        layers, crossing = assign_layers(usable)
+        for chunk in crossing:
+            cause = "partly overlaps another entity. Nest or separate the two"
+            problems[cause].append((document, usable[chunk]))
+        for chunk in (chunk for layer in layers[max_nesting:] for chunk in layer):
+            cause = f"is nested more than {max_nesting} deep. Raise the setting max_nesting"
+            problems[cause].append((document, usable[chunk]))
+        if len(tokens):
+            passage = Passage.of(tokens)
+            examples.append(
+                Example(passage, layers[:max_nesting], unknown + crossing, document.labels)
+            )
+    for cause, cases in problems.items():
+        document, entity = cases[0]
+        logger.warning(
+            f"{document.place}: {shorten(entity.text)} ({entity.start}-{entity.end}) {cause}. "
+            f"Entities like this are not learned ({len(cases):,} in all)."
+        )
+    return examples
+
+
+def cut_examples(examples: Sequence[Example], limit: int) -> list[Example]:
+    return [
+        example.part(window.read_start, window.read_end)
+        for example in examples
+        for window in example.passage.windows(limit)
+    ]

@@ -1,0 +1,78 @@
+"""The content of a model folder, from a finished run."""
+
+import dataclasses
+import json
+import zlib
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+
+from laminer.analysis.scores import evaluate
+from laminer.documents import Document
+from laminer.reports.model_card import model_card
+from laminer.tagging import folder
+from laminer.tagging.tagger import Tagger
+from laminer.training.calibration import fit_temperature
+from laminer.training.corpus import source_names
+from laminer.training.export import export_graphs
+from laminer.training.loop import Trainer
+from laminer.training.network_scorer import NetworkScorer
+
+
+def model_files(trainer: Trainer, preset: str) -> dict[str, bytes]:
+    corpus, network = trainer.corpus, trainer.best.cpu()
+    scorer = NetworkScorer(network, trainer.features)
+    graphs = export_graphs(network, corpus.vocabulary)
+    files = {graph.file: content for graph, content in graphs.values()}
+    files |= folder.vocabulary_files(corpus.vocabulary)
+    files[folder.WEIGHTS] = safetensors.torch.save(network.state_dict())
+
+    # Models are passed around, so they name files without saying where those lie.
+    settings = trainer.settings.model_dump()
+    if settings["vectors"] and Path(settings["vectors"]).exists():
+        settings["vectors"] = Path(settings["vectors"]).name
+    tagger = Tagger(corpus.rule, scorer, network.crf.decoder())
+    manifest = folder.Manifest(
+        format_version=folder.FORMAT_VERSION,
+        laminer_version=version("laminer"),
+        preset=preset,
+        settings=settings,
+        labels=corpus.tags.labels,
+        token_rule=corpus.rule,
+        temperature=fit_temperature(corpus.dev, corpus.rule, scorer, network.crf),
+        graphs={name: graph for name, (graph, _) in graphs.items()},
+        training={
+            "files": [Path(name).name for name in source_names(corpus.training)],
+            "documents": len(corpus.training),
+            "entities": sum(len(document.entities) for document in corpus.training),
+            "best_epoch": trainer.best_epoch,
+            "history": trainer.history,
+        },
+        dev_scores=_dev_scores(tagger, corpus.training, corpus.dev) if corpus.dev else None,
+        checksums={name: zlib.crc32(content) for name, content in files.items()},
+    ).model_dump()
+    files[folder.MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
+    files[folder.CARD] = model_card(manifest).encode("utf-8", "replace")
+    return files
+
+
+def _dev_scores(
+    tagger: Tagger, training: Sequence[Document], dev: Sequence[Document]
+) -> dict[str, Any]:
+    """Scores on all of dev, and on the names that are no entity of the training data."""
+    seen = {entity.text.casefold() for document in training for entity in document.entities}
+
+    def unseen(documents: Sequence[Document]) -> list[Document]:
+        return [
+            dataclasses.replace(
+                d, entities=tuple(e for e in d.entities if e.text.casefold() not in seen)
+            )
+            for d in documents
+        ]
+
+    tagged = list(tagger.tag_many(dev))
+    unseen_scores = evaluate(unseen(dev), unseen(tagged)).to_dict()
+    return evaluate(dev, tagged).to_dict() | {"unseen_names": unseen_scores}

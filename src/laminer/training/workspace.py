@@ -1,0 +1,171 @@
+"""The working folder beside a model's place: its lock, its checkpoint and the unfinished model."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from laminer.documents import Document
+from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.tagging.folder import MANIFEST
+
+logger = logging.getLogger(__name__)
+
+
+class Workspace:
+    def __init__(self, output: PathLike, *, resume: bool, overwrite: bool) -> None:
+        self.output = Path(output).resolve()
+        self._name = str(output)
+        self._resume, self._overwrite = resume, overwrite
+        self._folder = self.output.parent / f"{self.output.name}.training"
+        self._checkpoint = self._folder / "checkpoint.safetensors"
+        self._previous = self._folder / "previous"
+        self._notes: dict[str, Any] = {}
+        self.staging = self._folder / "model"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the output for this run, or refuse before any time is spent."""
+        lock = FileLock(self._folder / "lock", blocking=False)
+        with file_errors("write", self._name):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise LaminerError(
+                    f"Another run is training into {self._name}. Wait, or choose another folder."
+                ) from None
+        try:
+            with file_errors("write", self._name):
+                if self._previous.exists() and not self.output.exists():
+                    self._previous.rename(self.output)  # killed between the renames of `publish`
+                self._check_place()
+            yield
+        finally:
+            shutil.rmtree(self.staging, ignore_errors=True)
+            lock.release()
+            if not self._checkpoint.exists():
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink(missing_ok=True)
+                    self._folder.rmdir()
+
+    def _check_place(self) -> None:
+        if self._checkpoint.exists() and self._resume:
+            try:
+                with safe_open(self._checkpoint, "pt") as stored:
+                    self._notes = json.loads(stored.metadata()["notes"])
+            except (SafetensorError, ValueError, KeyError, TypeError):
+                raise LaminerError(
+                    f"{self._checkpoint} is damaged. Start again with --overwrite, not --resume."
+                ) from None
+            self._overwrite |= self._notes["overwrite"]
+        elif self._checkpoint.exists() and not self._overwrite:
+            raise LaminerError(
+                f"An interrupted run into {self._name} is waiting in {self._folder}. "
+                "Add --resume to go on with it, or --overwrite to start again."
+            )
+        self._check_output()
+
+    def _check_output(self) -> None:
+        if not self.output.exists() or (self.output.is_dir() and not any(self.output.iterdir())):
+            return
+        if not self._holds_model():
+            raise LaminerError(f"{self._name} exists and is not a model. Choose a new folder.")
+        if not self._overwrite:
+            raise LaminerError(
+                f"{self._name} already holds a model. Choose another folder, or add --overwrite."
+            )
+
+    def _holds_model(self) -> bool:
+        manifest = self.output / MANIFEST
+        return manifest.is_file() and b"laminer_version" in manifest.read_bytes()
+
+    def load_checkpoint(
+        self, identity: Mapping[str, Any]
+    ) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
+        """The state to resume from, if there is one and it is of this very run."""
+        if not self._notes:
+            if self._resume:
+                logger.info("No epoch of an earlier run was finished, so training starts anew.")
+            return None
+        before = self._notes["identity"]
+        changes = [
+            f"the {key}" if " " in key else f"{key} ({before.get(key)!r}, now {value!r})"
+            for key, value in identity.items()
+            if before.get(key) != value
+        ]
+        if changes:
+            raise LaminerError(
+                f"Cannot resume, as this changed: {', '.join(changes)}. Undo the change, or start "
+                "again with --overwrite instead of --resume."
+            )
+        return safetensors.torch.load(self._checkpoint.read_bytes()), self._notes["progress"]
+
+    def save_checkpoint(
+        self, identity: Mapping[str, Any], tensors: dict[str, Tensor], progress: dict[str, Any]
+    ) -> None:
+        notes = {"identity": identity, "progress": progress, "overwrite": self._overwrite}
+        partial = self._checkpoint.with_suffix(".partial")
+        with self._saving(partial):
+            _write(partial, safetensors.torch.save(tensors, {"notes": json.dumps(notes)}))
+            partial.replace(self._checkpoint)
+
+    def stage(self, files: Mapping[str, bytes]) -> None:
+        with self._saving(self.staging):
+            shutil.rmtree(self.staging, ignore_errors=True)
+            self.staging.mkdir()
+            for name, content in files.items():
+                _write(self.staging / name, content)
+
+    def publish(self) -> None:
+        """Rename the staged model into place. Files that a user added to an old one move over."""
+        with self._saving(self.output):
+            self._check_output()
+            if self.output.exists():
+                shutil.rmtree(self._previous, ignore_errors=True)
+                self.output.rename(self._previous)
+            self.staging.rename(self.output)
+            if self._previous.exists():
+                for path in self._previous.iterdir():
+                    if not (self.output / path.name).exists():
+                        path.rename(self.output / path.name)
+                shutil.rmtree(self._previous)
+            self._checkpoint.unlink(missing_ok=True)
+
+    @contextmanager
+    def _saving(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._checkpoint.with_suffix(".partial").unlink(missing_ok=True)
+            raise LaminerError(
+                f"Cannot write {path}: {error.strerror}. Mend that, then repeat the command with "
+                "--resume."
+            ) from error
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def digest_documents(documents: Sequence[Document]) -> str:
+    """Changes with anything that training reads, and not with a file's name."""
+    digest = hashlib.sha256()
+    for document in documents:
+        entities = [(entity.start, entity.end, entity.label) for entity in document.entities]
+        labels = None if document.labels is None else sorted(document.labels)
+        digest.update(json.dumps([document.text, entities, document.sentences, labels]).encode())
+    return digest.hexdigest()
