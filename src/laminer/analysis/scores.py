@@ -130,7 +130,7 @@ def _pairs(
         if truth is None:
             raise LaminerError(f"{guess.place}: the gold documents end before this prediction.")
         if truth.text != guess.text:
-            offset = len(os.path.commonprefix([truth.text, guess.text]))
+            offset = len(os.path.commonprefix([truth.text, guess.text]))  # noqa: RUF071
             raise LaminerError(
                 f"{guess.place}: the text differs from the gold text ({truth.place}) at character "
                 f"{offset}: {shorten(guess.text[offset:])} against {shorten(truth.text[offset:])}. "

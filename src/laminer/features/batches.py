@@ -9,6 +9,7 @@ import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from math import ceil
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from laminer.text.tokens import Indices
 # What a place in a lane holds: one of these, or FIRST_TOKEN plus a token's index.
 RESET, SEPARATOR, FIRST_TOKEN = range(3)
 _MAX_LANES = 32
+_STEP_COST = 2  # a step costs about as much as this many more lanes
+_STEP_GRAIN = 4  # PyTorch compiles its LSTM anew for each shape, so there should be few
 
 
 @dataclass(frozen=True)
@@ -77,16 +80,26 @@ def _lay_out(rows: Sequence[Window], sentences: Indices) -> tuple[Indices, Indic
     stops = places[read_ends - 1] + 1 + (stream[places[read_ends - 1] + 1] == SEPARATOR)
     sizes = stops - firsts + 1  # with the reset that follows
 
-    # Longest row first, each into the lane that is shortest so far.
-    n_lanes = min(_MAX_LANES, int(sizes.sum() // sizes.max()))
-    filled = [(0, lane) for lane in range(n_lanes)]
-    placed = np.empty((len(rows), 2), np.int64)
-    for row in np.argsort(-sizes, kind="stable").tolist():
-        placed[row] = step, lane = filled[0]
-        heapq.heapreplace(filled, (step + int(sizes[row]), lane))
-    lanes = np.full((max(filled)[0], n_lanes), RESET)
+    n_steps, n_lanes, placed = _pack(sizes.tolist())
+    lanes = np.full((n_steps, n_lanes), RESET)
     for (step, lane), first, stop in zip(placed.tolist(), firsts, stops, strict=True):
         lanes[step : step + stop - first, lane] = stream[first:stop]
     row_of = np.repeat(np.arange(len(rows)), ends - starts)
     steps = places + (placed[:, 0] - firsts)[row_of]
     return lanes, steps * n_lanes + placed[row_of, 1]
+
+
+def _pack(sizes: list[int]) -> tuple[int, int, Indices]:
+    """The cheapest shape of a few, and each row's (step, lane) in it."""
+    longest_first = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
+    most = min(_MAX_LANES, len(sizes), ceil(sum(sizes) / max(sizes)))
+    packings = []
+    for n_lanes in range(max(most - 6, 1), most + 1):
+        filled = [(0, lane) for lane in range(n_lanes)]
+        placed = [(0, 0)] * len(sizes)
+        for row in longest_first:  # each into the lane that is shortest so far
+            placed[row] = step, lane = filled[0]
+            heapq.heapreplace(filled, (step + sizes[row], lane))
+        packings.append((ceil(max(filled)[0] / _STEP_GRAIN) * _STEP_GRAIN, n_lanes, placed))
+    n_steps, n_lanes, placed = min(packings, key=lambda p: p[0] * (p[1] + _STEP_COST))
+    return n_steps, n_lanes, np.array(placed)

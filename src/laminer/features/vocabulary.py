@@ -19,7 +19,7 @@ RARE_WORD = 0
 N_SHAPES = 16
 
 # Of a longer word, the character network sees the two ends.
-_MAX_SPELLED = 20
+_MAX_SPELLED = 16
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ´“”„‐–—−", "''''\"\"\"----")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -48,7 +48,7 @@ class Vocabulary:
         keys: Counter[str] = Counter()
         for word, count in Counter(map(normal_form, words)).items():
             keys[_frequent_key(word)] += count
-            characters.update({character: count for character in clip(word, _MAX_SPELLED)})
+            characters.update(dict.fromkeys(clip(word, _MAX_SPELLED), count))
         # Characters seen once stay unknown, so that the unknown one is trained too.
         alphabet = {character for character, count in characters.items() if count > 1}
         alphabet |= set("".join(alphabet).swapcase())
@@ -70,7 +70,7 @@ class Vocabulary:
         }
 
     def _spell(self, forms: Sequence[str]) -> NDArray[np.int64]:
-        """[words, 22]: each word's characters between two edge marks, then padding."""
+        """[words, 18]: each word's characters between two edge marks, then padding."""
         clipped = np.array([clip(form, _MAX_SPELLED) for form in forms], f"U{_MAX_SPELLED}")
         codes = clipped.view(np.uint32).reshape(len(forms), _MAX_SPELLED)
         ids = self._character_ids.take(codes, mode="clip")

@@ -10,7 +10,7 @@ from laminer.text.schemes import has_prefix
 
 DOCUMENT_MARK = "-DOCSTART-"
 _DOCUMENT_COMMENTS = ("# newdoc", "###MEDLINE:")
-_PLACEHOLDERS = {"-", "_", ""}
+_MISTYPED_TAG = re.compile(r"[-_0o]?|[BI]-|[BI]_.+|[bi]-.+")
 _SPACES = re.compile("[ \t]+")
 _HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -40,8 +40,9 @@ def looks_like_columns(lines: Sequence[str]) -> bool:
     """Whether most of a file's first lines are short and have a tag after their first field."""
     rows = [fields for line in lines if (fields := line.split()) and not line.startswith("#")]
     tagged = sum(len(row) <= 12 and any(map(is_tag, row[1:])) for row in rows)
-    alone = len(rows) == 1 and len(rows[0]) > 2  # "Blood type O" is a sentence
-    return tagged > len(rows) / 2 and not alone
+    # "Blood type O" and "Take I-95 north" are sentences, so a few lines prove nothing.
+    convincing = len(rows) > 3 or all(len(row) == 2 for row in rows)
+    return convincing and tagged > len(rows) / 2
 
 
 def read_blocks(lines: Sequence[str], name: str) -> list[Block]:
@@ -130,7 +131,7 @@ def find_layout(blocks: Sequence[Block], name: str) -> Layout:
 def _check_tags(blocks: Sequence[Block], column: int, tags: set[str], name: str) -> None:
     """Bare labels are a scheme of their own. Among prefixed tags they are slips, such as 0."""
     bare = {tag for tag in tags if not is_tag(tag)}
-    wrong = bare & {*_PLACEHOLDERS, "0", "o"}
+    wrong = {tag for tag in bare if _MISTYPED_TAG.fullmatch(tag)}
     if labels := {tag[2:] for tag in tags if has_prefix(tag)}:
         # A bare label that also occurs with a prefix, or is a word in capitals, is unambiguous.
         wrong = {t for t in bare - labels if not (len(t) > 1 and t.isalpha() and t.isupper())}

@@ -4,19 +4,22 @@ import torch
 from torch import Tensor, nn
 
 
-class SentenceDropout(nn.Module):
-    """Drops the same features at every token of a sentence (Gal and Ghahramani 2016)."""
+class Dropout(nn.Module):
+    """With `sentences`, drops the same features along a sentence (Gal and Ghahramani 2016)."""
 
     def __init__(self, prob: float) -> None:
         super().__init__()
         self.prob = prob
 
-    def forward(self, states: Tensor, sentences: Tensor) -> Tensor:
+    def forward(self, states: Tensor, sentences: Tensor | None = None) -> Tensor:
         """states [tokens, width], sentences [tokens] in ascending order"""
         if not self.training:
             return states
-        masks = states.new_ones(int(sentences[-1]) + 1, states.shape[1])
-        return states * nn.functional.dropout(masks, self.prob)[sentences]
+        n_masks = len(states) if sentences is None else int(sentences[-1]) + 1
+        # On a CPU, uniform numbers are drawn several times as fast as Bernoulli ones.
+        draws = torch.rand(n_masks, states.shape[1], device=states.device)
+        masks = draws.ge_(self.prob).div_(1 - self.prob)
+        return states * (masks if sentences is None else masks.index_select(0, sentences))
 
 
 class Blank(nn.Module):

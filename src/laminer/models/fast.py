@@ -1,10 +1,10 @@
 """The `fast` preset: multi-level features, read in multi-level contexts.
 
-    features   word vector, character CNN, shape, frequent word  ->  one projection
-    word       an auxiliary classifier on that projection (the second paper's eq. 9-11)
-    sentence   a BiLSTM over consecutive sentences
-    document   a BiLSTM over the memory of each word's other occurrences
-    tags       a CRF on the sum of both BiLSTMs' scores
+features   word vector, character CNN, shape, frequent word  ->  one projection
+word       an auxiliary classifier on that projection (the second paper's eq. 9-11)
+sentence   a BiLSTM over consecutive sentences
+document   a BiLSTM over the memory of each word's other occurrences
+tags       a CRF on the sum of both BiLSTMs' scores
 """
 
 import torch
@@ -14,7 +14,7 @@ from laminer.features.vocabulary import N_RESERVED_CHARACTERS, N_SHAPES, Vocabul
 from laminer.layers.character_cnn import CharacterCNN
 from laminer.layers.crf import CRF
 from laminer.layers.document_memory import DocumentMemory
-from laminer.layers.dropout import Blank, SentenceDropout
+from laminer.layers.dropout import Blank, Dropout
 from laminer.layers.lane_lstm import LaneLSTM
 from laminer.models.network import Network, Tensors
 from laminer.settings.presets import FastSettings
@@ -46,7 +46,7 @@ class FastNetwork(Network):
         )
         nn.init.normal_(self.frequent_words.weight[1:], std=0.1)
         self.blank_frequent_word = Blank(settings.blank_frequent_word_prob)
-        self.feature_dropout = nn.Dropout(settings.word_dropout)
+        self.feature_dropout = Dropout(settings.word_dropout)
         self.projection = nn.Linear(
             vocabulary.vectors.width
             + self.characters.width
@@ -59,11 +59,11 @@ class FastNetwork(Network):
         # Zero until raw text trains it, so a model of tokenized data ignores white space.
         self.spacing = nn.Embedding(LINE_BREAK + 1, settings.word_width, padding_idx=UNKNOWN_SPACE)
         nn.init.zeros_(self.spacing.weight)
-        self.word_dropout = SentenceDropout(settings.word_dropout)
+        self.word_dropout = Dropout(settings.word_dropout)
         self.sentence_lstm = LaneLSTM(
             input_width=settings.word_width, width_per_direction=settings.sentence_width
         )
-        self.sentence_dropout = SentenceDropout(settings.sentence_dropout)
+        self.sentence_dropout = Dropout(settings.sentence_dropout)
         self.sentence_scores = nn.Linear(self.sentence_lstm.width, n_scores)
 
         self.memory = DocumentMemory(
@@ -72,7 +72,7 @@ class FastNetwork(Network):
         self.document_lstm = LaneLSTM(
             input_width=self.memory.width, width_per_direction=settings.document_width
         )
-        self.document_dropout = SentenceDropout(settings.document_dropout)
+        self.document_dropout = Dropout(settings.document_dropout)
         self.document_scores = nn.Linear(self.document_lstm.width, n_scores)
         self.crf = CRF(tags, n_layers=n_layers)
 

@@ -26,7 +26,7 @@ class TrainingProgress:
             speed_estimate_period=120,
             disable=not (visible and self._console.is_terminal),
         )
-        self._task = self._bar.add_task("", total=1, completed=finished / epochs)
+        self._task = self._bar.add_task("", total=epochs, completed=finished)
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -36,7 +36,7 @@ class TrainingProgress:
         self._bar.stop()
 
     def step(self, done: float) -> None:
-        self._bar.update(self._task, completed=done)
+        self._bar.update(self._task, completed=done * self._epochs)
 
     def epoch(self, number: int, loss: float, dev: Report | None, is_best: bool) -> None:
         line = f"Epoch {number:>{len(str(self._epochs))}}/{self._epochs}  loss {loss:.4f}"

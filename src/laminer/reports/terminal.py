@@ -2,9 +2,10 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 
 from rich import box
-from rich.console import Group
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -17,6 +18,14 @@ _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def print_documents(documents: Iterable[Document]) -> None:
+    console = Console()
+    for document in documents:
+        if document.source is not None and document.id == document.source.path:
+            console.print(Text(printable(document.source.path), "dim"))
+        console.print(highlighted(document), soft_wrap=True)
 
 
 def highlighted(document: Document) -> Text:
@@ -44,7 +53,7 @@ def highlighted(document: Document) -> Text:
     return shown
 
 
-def score_table(report: Report) -> Group:
+def render_scores(report: Report) -> str:
     table = Table(box=box.SIMPLE, show_edge=False)
     table.add_column("Label", overflow="fold")
     for heading in ("Precision", "Recall", "F1", "Gold", "Predicted"):
@@ -65,4 +74,7 @@ def score_table(report: Report) -> Group:
             f" Entities with illegal tags, {handling}: {report.gold_repairs:,} gold, "
             f"{report.predicted_repairs:,} predicted."
         )
-    return Group(table, Text(note))
+    console = Console()
+    with console.capture() as captured:
+        console.print(table)
+    return captured.get() + note + "\n"

@@ -64,7 +64,7 @@ class Decoder:
         tags, steps = self.tags, _Steps(np.array(lengths))
         is_opener, is_closer = tags.mask(tags.openers), tags.mask(tags.closers)
         moves = np.where(tags.legal_moves, self.transitions[layer], -np.inf)
-        scores = np.maximum(emissions - emissions.max(axis=1, keepdims=True), EMISSION_FLOOR)
+        scores = emissions - emissions.max(axis=1, keepdims=True)
         scores[steps.firsts] += np.where(is_opener, self.start[layer], -np.inf)
         scores[steps.lasts] += np.where(is_closer, self.end[layer], -np.inf)
 
@@ -119,7 +119,8 @@ class Decoder:
         lasts: Indices,
     ) -> Doubles:
         """p(y_s..y_e) = p(y_e) Π_{s ≤ t < e} p(y_t | y_t+1), from rescaled forward-backward."""
-        weights = np.exp(scores / self.temperature, dtype=np.float64)
+        weights = np.exp(np.maximum(scores / self.temperature, EMISSION_FLOOR), dtype=np.float64)
+        weights[scores == -np.inf] = 0
         move_weights = np.exp(moves / self.temperature, dtype=np.float64)
         # Backward is forward over reversed chains, so both run in one loop. `arriving` is the
         # weight of all ways into a tag, and `through` includes the tag's own; it sums to 1.

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-
 import numpy as np
 
 from laminer.documents import Entity, Span
 from laminer.text.schemes import Chunk
-
 from laminer.text.tokens import Tokens
 
 

@@ -116,5 +116,5 @@ def _prefixes(chunk: Chunk, previous: Chunk | None, scheme: str) -> str:
 
 
 def _spell(length: int, touching: bool, scheme: str) -> str:
-    first, inner, last, only = SCHEMES["IOB2" if scheme == "IOB1" and touching else scheme]
+    first, inner, last, only = list(SCHEMES["IOB2" if scheme == "IOB1" and touching else scheme])
     return only if length == 1 else first + inner * (length - 2) + last

@@ -124,7 +124,9 @@ def _load_vectors(settings: Settings) -> WordVectors:
 def _warn_of_shared_texts(training: Sequence[Document], dev: Sequence[Document]) -> None:
     texts = {document.text for document in training}
     if (shared := sum(document.text in texts for document in dev)) > 0.05 * len(dev):
-        logger.warning(f"{shared:,} dev document(s) are training documents too; dev scores flatter.")
+        logger.warning(
+            f"{shared:,} dev document(s) are training documents too; dev scores flatter."
+        )
 
 
 def _warn_of_low_coverage(vectors: WordVectors, sample: Sequence[str]) -> None:

@@ -113,7 +113,7 @@ class Trainer:
         allowed = np.concatenate([e.allowed_tags(tags, self.corpus.n_layers) for e in examples])
         # A chain is a row, joined to the next where an entity goes across. Within it the model has
         # to learn that sentences end entities, since in raw text their ends are only guessed.
-        can_start = allowed[batch.row_starts][..., tags.openers].any(axis=2).all(axis=1)
+        can_start = np.all(allowed[batch.row_starts][..., tags.openers].any(axis=2), axis=1)
         lengths = np.diff(np.array(batch.row_starts)[can_start], append=len(allowed))
 
         targets = to_tensors({"allowed": allowed, "lengths": lengths}, self.device)

@@ -13,6 +13,7 @@ from laminer.errors import LaminerError
 from laminer.features.vector_files.table import Table
 
 _HEADER = re.compile(rb"\s*(\d+) +(\d+) *\r?\n")
+_ENDS_IN_NUMBER = re.compile(rb"\s-?\d+\.\d{3,}$")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
@@ -54,6 +55,8 @@ def read_text(lines: Iterable[bytes], name: str, max_rows: int) -> Table:
         # The word is whatever precedes the numbers: some of GloVe's hold spaces.
         word, *fields = line.rsplit(maxsplit=width)
         try:
+            if _ENDS_IN_NUMBER.search(word):  # so the line has more numbers than the first
+                raise ValueError
             numbers += np.array(fields, np.float32).reshape(width).tobytes()
         except ValueError:
             raise LaminerError(

@@ -1,0 +1,88 @@
+"""Rebuild the bundled model `english`.
+
+    python scripts/build_english.py CORPORA [--vectors SPACY_VECTORS]
+
+CORPORA is laid out as docs/benchmarks.md describes. SPACY_VECTORS is the folder of spaCy's
+en_core_web_lg; without it the table that is already bundled is kept. An interrupted build goes on
+when it is started again.
+"""
+
+import argparse
+import dataclasses
+import logging
+import shutil
+from pathlib import Path
+
+import laminer
+from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL
+
+# The Broad Twitter Corpus: section f is its test set and h its dev set.
+TWITTER_SECTIONS = "abeg"
+SETTINGS = {"epochs": 24, "lower_case_prob": 0.08, "capitals_prob": 0.06}
+SOURCES = """
+## Training data and terms
+
+| Data | Labelled or made by | Terms |
+|---|---|---|
+| CoNLL-2003 English, the training split | Tjong Kim Sang and De Meulder (2003) | Reuters text, for research use |
+| WikiGold | Balasuriya et al. (2009) | CC BY 4.0 |
+| Broad Twitter Corpus, sections a, b, e and g | Derczynski, Bontcheva and Roberts (2016) | CC BY 4.0 |
+| The word vectors of spaCy's en_core_web_lg 3.8, quantised | Explosion | CC0 |
+
+CoNLL's dev split chose the epoch and the temperature, and gave the scores above. No dev or test
+split was trained on. Laminer's MIT licence covers its code, not these data: as the Reuters text is
+for research use, check its terms before commercial use of this model. A model that you train
+takes only the CC0 vectors from this folder.
+
+## Limits
+
+It knows English news of 1996, Wikipedia and tweets. PER is a person, ORG an organisation, LOC a
+place, and MISC another name, such as a nationality or an event. It finds no dates or amounts, and
+it misses some names, more in lower case: do not rely on it alone to remove personal data.
+Laminer's docs/benchmarks.md has its test scores. `scripts/build_english.py` rebuilds it.
+"""  # noqa: E501
+
+
+def tweets(corpora: Path) -> list[laminer.Document]:
+    """One document per tweet. The corpus does not mark MISC, so training leaves that open."""
+    return [
+        dataclasses.replace(tweet, labels=frozenset({"PER", "ORG", "LOC"}))
+        for section in TWITTER_SECTIONS
+        for tweet in laminer.read(corpora / "btc" / f"{section}.conll", documents="paragraph")
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--vectors", type=Path)
+    parser.add_argument("--work", type=Path, default=Path("benchmarks/work/english"))
+    args = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+
+    conll = args.corpora / "conll2003-en"
+    held_out = [conll / "eng.testa", conll / "eng.testb"]
+    held_out += [args.corpora / "btc" / f"{section}.conll" for section in "fh"]
+    held_out += [args.corpora / "uner-en-pud" / "en_pud-ud-test.iob2"]
+    reserved = {d.text for path in held_out for d in laminer.read(path, documents="paragraph")}
+    extra = laminer.read(args.corpora / "wikigold" / "wikigold.conll.txt") + tweets(args.corpora)
+    # Retweets put some texts of the held-out sections into the others.
+    extra = [document for document in extra if reserved.isdisjoint(document.text.split("\n"))]
+    laminer.train(
+        [conll / "eng.train", *extra],
+        dev=conll / "eng.testa",
+        output=args.work,
+        vectors=args.vectors,
+        settings=SETTINGS,
+        resume=True,
+        overwrite=True,
+    )
+    card = (args.work / CARD).read_text("utf-8")
+    card = card.replace("# A Laminer model", "# english: Laminer's bundled model")
+    card = card.replace("`laminer tag --model FOLDER` or `laminer.load(FOLDER)`", "`laminer tag`")
+    (args.work / CARD).write_text(card + SOURCES, "utf-8")
+    shutil.copytree(args.work, BUNDLED / DEFAULT_MODEL, dirs_exist_ok=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from laminer.cli.main import main
+
+main()

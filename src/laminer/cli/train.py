@@ -1,0 +1,61 @@
+"""laminer train"""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from laminer import training
+from laminer.cli import options
+from laminer.settings import parse_assignments
+
+logger = logging.getLogger(__name__)
+
+
+def train(
+    paths: Annotated[list[Path], Argument(help="Annotated files: CoNLL columns or JSON lines.")],
+    output: Annotated[Path, Option("--output", "-o", help="The model folder to make.")],
+    dev: Annotated[
+        Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
+    ] = None,
+    preset: Annotated[str | None, Option(help="The architecture. By default fast.")] = None,
+    vectors: Annotated[
+        str | None,
+        Option(
+            help="A word vector file or folder, an encoder's name, or none. By default English."
+        ),
+    ] = None,
+    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")
+    ] = None,
+    epochs: Annotated[int | None, Option(help="By default 30, and more for tiny data.")] = None,
+    seed: Annotated[int | None, Option(help="The same seed gives the same model.")] = None,
+    device: Annotated[str, Option(help="cpu, cuda or mps.")] = "cpu",
+    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing model.")] = False,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Train a model on annotated text."""
+    try:
+        training.train(
+            paths,
+            dev=dev,
+            output=output,
+            preset=preset,
+            vectors=vectors,
+            epochs=epochs,
+            seed=seed,
+            config=config,
+            settings=parse_assignments(assignments or []),
+            device=device,
+            resume=resume,
+            overwrite=overwrite,
+            format=format,
+            encoding=encoding,
+        )
+    except KeyboardInterrupt:
+        logger.info("Stopped. To go on from the last finished epoch, add --resume.")
+        raise

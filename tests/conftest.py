@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+import pytest
+import toy
+from hypothesis import settings
+
+import laminer
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# The tests' networks are too small to gain from threads, which only contend on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder with corpora/ and formats/, which are not part of the repository."""
+    folder = Path(os.environ.get("LAMINER_TEST_DATA", "unset"))
+    if not (folder / "corpora").is_dir():
+        pytest.skip("LAMINER_TEST_DATA does not name a folder with the corpora")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy") / "model"
+    laminer.train(
+        toy.corpus(300),
+        dev=toy.corpus(60, seed=1),
+        output=folder,
+        settings=toy.TINY,
+        epochs=14,
+        progress=False,
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tagger(toy_model):
+    return laminer.load(toy_model, threads=2)
+
+
+@pytest.fixture(scope="session")
+def english():
+    return laminer.load()
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Writes exactly the given text or bytes, and returns the path."""
+
+    def write(content, name="data.conll"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

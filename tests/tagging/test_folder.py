@@ -1,0 +1,85 @@
+import json
+import shutil
+from pathlib import Path
+
+import onnxruntime
+import pytest
+from toy import assert_same_entities
+
+import laminer
+from laminer import LaminerError
+from laminer.tagging.folder import FORMAT_VERSION
+
+STORED = Path(__file__).parent.parent / "stored"
+FILES = [
+    "context.onnx",
+    "model.json",
+    "vectors.safetensors",
+    "vocabulary.json",
+    "weights.safetensors",
+    "word.onnx",
+]
+
+
+@pytest.fixture
+def copy(toy_model, tmp_path):
+    return Path(shutil.copytree(toy_model, tmp_path / "copy"))
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_stored_model_of_each_format_gives_its_stored_entities(version):
+    expected = laminer.read(STORED / f"format-{version}.jsonl")
+    tagged = laminer.load(STORED / f"format-{version}").tag_many(expected)
+    assert any(document.entities for document in expected)
+    for first, second in zip(tagged, expected, strict=True):
+        assert_same_entities(first, second)
+
+
+def test_a_newer_format_asks_for_an_upgrade(copy):
+    edit_manifest(copy, format_version=FORMAT_VERSION + 1, labels="changed beyond recognition")
+    with pytest.raises(LaminerError, match="Upgrade Laminer"):
+        laminer.load(copy)
+
+
+def test_a_folder_has_only_plain_files_and_no_local_paths(toy_model):
+    assert sorted(path.name for path in toy_model.iterdir()) == ["README.md", *FILES]
+    for path in toy_model.iterdir():
+        assert str(Path(laminer.__file__).parent).encode() not in path.read_bytes()
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("damage", ["delete", "cut", "flip"])
+def test_damage_is_named(copy, name, damage):
+    content = (copy / name).read_bytes()
+    (copy / name).unlink()
+    if damage != "delete":
+        (copy / name).write_bytes(content[:-9] + (b"\xff" + content[-8:]) * (damage == "flip"))
+    with pytest.raises(LaminerError, match=name):
+        laminer.load(copy)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"labels": ["A"]}, {"checksums": {"../x": 1}}, {"graphs": {}}, {"temperature": 0}]
+)
+def test_a_wrong_manifest(copy, changes):
+    edit_manifest(copy, **changes)
+    with pytest.raises(LaminerError, match=r"damaged.*model\.json"):
+        laminer.load(copy)
+
+
+def test_a_missing_model(tmp_path):
+    with pytest.raises(LaminerError, match="no such folder"):
+        laminer.load(tmp_path / "nothing")
+
+
+@pytest.mark.skipif(
+    "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA is usable"
+)
+def test_cuda_never_falls_back_in_silence(toy_model):
+    with pytest.raises(LaminerError, match="CUDA is not usable"):
+        laminer.load(toy_model, device="cuda")
