@@ -14,6 +14,7 @@ TINY = {
     "character_width": 12,
     "n_character_filters": 24,
     "frequent_word_width": 16,
+    "fusion_width": 32,
     "word_width": 32,
     "sentence_width": 24,
     "memory_width": 12,

@@ -30,7 +30,7 @@ def train(
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")
     ] = None,
-    epochs: Annotated[int | None, Option(help="By default 30, and more for tiny data.")] = None,
+    epochs: Annotated[int | None, Option(help="By default 26, and more for tiny data.")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same model.")] = None,
     device: Annotated[str, Option(help="cpu, cuda or mps.")] = "cpu",
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,

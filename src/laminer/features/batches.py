@@ -94,12 +94,14 @@ def _pack(sizes: list[int]) -> tuple[int, int, Indices]:
     longest_first = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
     most = min(_MAX_LANES, len(sizes), ceil(sum(sizes) / max(sizes)))
     packings = []
-    for n_lanes in range(max(most - 6, 1), most + 1):
+    for n_lanes in range(most, most // 2, -1):
         filled = [(0, lane) for lane in range(n_lanes)]
         placed = [(0, 0)] * len(sizes)
         for row in longest_first:  # each into the lane that is shortest so far
             placed[row] = step, lane = filled[0]
             heapq.heapreplace(filled, (step + sizes[row], lane))
         packings.append((ceil(max(filled)[0] / _STEP_GRAIN) * _STEP_GRAIN, n_lanes, placed))
+        if max(filled)[0] - min(filled)[0] < _STEP_GRAIN:
+            break
     n_steps, n_lanes, placed = min(packings, key=lambda p: p[0] * (p[1] + _STEP_COST))
     return n_steps, n_lanes, np.array(placed)

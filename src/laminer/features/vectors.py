@@ -62,6 +62,16 @@ class WholeWordVectors(WordVectors):
         return cls.build([], np.zeros((0, 1), np.float32))
 
     def lookup(self, words: Sequence[str]) -> Floats:
+        vectors = self._lookup_whole(words)
+        # Tables made from text that was cut at hyphens lack `Oslo-based`, but have its parts.
+        compounds = [i for i in np.flatnonzero(~vectors.any(axis=1)).tolist() if "-" in words[i]]
+        if compounds:
+            firsts = self._lookup_whole([words[i].partition("-")[0] for i in compounds])
+            lasts = self._lookup_whole([words[i].rpartition("-")[2] for i in compounds])
+            vectors[compounds] = (firsts + lasts) / 2
+        return vectors
+
+    def _lookup_whole(self, words: Sequence[str]) -> Floats:
         found = np.full(len(words), -1)
         for spell in (_first_choice, str, str.title, str.lower, _without_digits):
             missing = np.flatnonzero(found < 0)

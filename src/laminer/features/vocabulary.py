@@ -16,7 +16,7 @@ from laminer.features.vectors import Arrays, WordVectors
 PADDING, UNKNOWN_CHARACTER, WORD_EDGE = range(3)
 N_RESERVED_CHARACTERS = 3
 RARE_WORD = 0
-N_SHAPES = 16
+N_SHAPES = 8
 
 # Of a longer word, the character network sees the two ends.
 _MAX_SPELLED = 16
@@ -64,7 +64,7 @@ class Vocabulary:
         return {
             "vectors": vectors,
             "characters": self._spell(forms),
-            "shapes": 2 * shapes + vectors.any(axis=1),
+            "shapes": shapes,
             "frequent_words": np.array(frequent, np.int64),
             "memory_keys": np.array([hash(memory_key(form)) for form in forms], np.int64),
         }

@@ -1,10 +1,10 @@
 """The `fast` preset: multi-level features, read in multi-level contexts.
 
-features   word vector, character CNN, shape, frequent word  ->  one projection
-word       an auxiliary classifier on that projection (the second paper's eq. 9-11)
+features   word vector, character CNN, shape, frequent word  ->  fused into one vector
+word       an auxiliary classifier on that vector (the second paper's eq. 9-11)
 sentence   a BiLSTM over consecutive sentences
-document   a BiLSTM over the memory of each word's other occurrences
-tags       a CRF on the sum of both BiLSTMs' scores
+document   a hidden layer over each token's state and the memory of its word's other occurrences
+tags       a CRF on the sum of the sentence's and the document's scores
 """
 
 import torch
@@ -15,6 +15,7 @@ from laminer.layers.character_cnn import CharacterCNN
 from laminer.layers.crf import CRF
 from laminer.layers.document_memory import DocumentMemory
 from laminer.layers.dropout import Blank, Dropout
+from laminer.layers.fusion import FeatureFusion
 from laminer.layers.lane_lstm import LaneLSTM
 from laminer.models.network import Network, Tensors
 from laminer.settings.presets import FastSettings
@@ -40,19 +41,20 @@ class FastNetwork(Network):
             character_width=settings.character_width,
             n_filters=settings.n_character_filters,
         )
-        self.shapes = nn.Embedding(N_SHAPES, settings.shape_width)
+        self.shapes = nn.Embedding(2 * N_SHAPES, settings.shape_width)
         self.frequent_words = nn.Embedding(
             1 + len(vocabulary.frequent_words), settings.frequent_word_width, padding_idx=0
         )
         nn.init.normal_(self.frequent_words.weight[1:], std=0.1)
         self.blank_frequent_word = Blank(settings.blank_frequent_word_prob)
         self.feature_dropout = Dropout(settings.word_dropout)
-        self.projection = nn.Linear(
-            vocabulary.vectors.width
+        self.fusion = FeatureFusion(
+            input_width=vocabulary.vectors.width
             + self.characters.width
             + settings.shape_width
             + settings.frequent_word_width,
-            settings.word_width,
+            hidden_width=settings.fusion_width,
+            width=settings.word_width,
         )
         self.word_scores = nn.Linear(settings.word_width, n_scores)
 
@@ -69,21 +71,23 @@ class FastNetwork(Network):
         self.memory = DocumentMemory(
             input_width=self.sentence_lstm.width, memory_width=settings.memory_width
         )
-        self.document_lstm = LaneLSTM(
-            input_width=self.memory.width, width_per_direction=settings.document_width
+        self.reader = nn.Sequential(
+            nn.Linear(self.memory.width, settings.document_width), nn.ReLU()
         )
         self.document_dropout = Dropout(settings.document_dropout)
-        self.document_scores = nn.Linear(self.document_lstm.width, n_scores)
+        self.document_scores = nn.Linear(settings.document_width, n_scores)
         self.crf = CRF(tags, n_layers=n_layers)
 
     def encode_words(self, words: Tensors) -> Tensor:
+        vectors = self.blank_vector(words["vectors"])
+        has_vector = vectors.abs().sum(dim=1) > 0
         features = [
-            self.blank_vector(words["vectors"]),
+            vectors,
             self.characters(words["characters"]),
-            self.shapes(words["shapes"]),
+            self.shapes(2 * words["shapes"] + has_vector),
             self.blank_frequent_word(self.frequent_words(words["frequent_words"])),
         ]
-        return self.projection(self.feature_dropout(torch.cat(features, dim=1)))
+        return self.fusion(self.feature_dropout(torch.cat(features, dim=1)))
 
     def read_context(
         self, word_states: Tensor, tokens: Tensors
@@ -93,7 +97,7 @@ class FastNetwork(Network):
         inputs = self.word_dropout(words + self.spacing(tokens["spacing"]), sentences)
         in_sentence = self.sentence_dropout(self.sentence_lstm(inputs, lanes, slots), sentences)
         recalled = self.memory(in_sentence, tokens["mentions"])
-        in_document = self.document_dropout(self.document_lstm(recalled, lanes, slots), sentences)
+        in_document = self.document_dropout(self.reader(recalled), sentences)
 
         word_scores = self.word_scores(words).unflatten(1, self.score_shape)
         sentence_scores = self.sentence_scores(in_sentence).unflatten(1, self.score_shape)

@@ -16,7 +16,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    epochs: Count | None = None  # by default 30, and more if that makes fewer than `min_steps`
+    epochs: Count | None = None  # by default 26, and more if that makes fewer than `min_steps`
     min_steps: Count = 500
     batch_tokens: Count = 700  # less for a corpus so small that an epoch would have few steps
     row_tokens: Count = 64
@@ -41,21 +41,22 @@ class Settings(BaseModel):
 
 
 class FastSettings(Settings):
-    """Characters and word vectors, read by a sentence BiLSTM and then a document BiLSTM."""
+    """Characters and word vectors, read by a BiLSTM and then a document memory."""
 
     character_width: Width = 24
     n_character_filters: Width = 64
     shape_width: Width = 16
     frequent_word_width: Width = 32
+    fusion_width: Width = 192
     word_width: Width = 160
     sentence_width: Width = 128  # per direction
-    memory_width: Width = 96
-    document_width: Width = 64  # per direction
+    memory_width: Width = 64
+    document_width: Width = 128
 
     blank_vector_prob: Share = 0.05
     blank_frequent_word_prob: Share = 0.25
-    word_dropout: Share = 0.3
-    sentence_dropout: Share = 0.5
+    word_dropout: Share = 0.25
+    sentence_dropout: Share = 0.4
     document_dropout: Share = 0.2
     word_loss_weight: Weight = 0.1
     sentence_loss_weight: Weight = 0.3

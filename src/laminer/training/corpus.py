@@ -22,7 +22,7 @@ from laminer.training.examples import Example, cut_examples, make_examples
 logger = logging.getLogger(__name__)
 
 MAX_LABELS = 250
-_EPOCHS = 30
+_EPOCHS = 26
 _MIN_BATCH_TOKENS = 64
 _MIN_PASSAGE_TOKENS = 256
 _STEPS_PER_SMALL_EPOCH = 24
