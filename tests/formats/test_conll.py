@@ -1,5 +1,6 @@
 import gzip
 import logging
+import re
 
 import pytest
 from hypothesis import given
@@ -36,6 +37,9 @@ def words(document):
         "\n\n" + CLEAN.replace("\n\n", "\n \n\n") + "\n\n",
         CLEAN.replace("\t", " NN I-NP "),
         "# a comment\n" + CLEAN,
+        "TOKEN\tTAG\n" + CLEAN,
+        re.sub(r"\S+", r'"\g<0>"', CLEAN),
+        re.sub(r"(.+)\t(.+)", r"\2\t\1", CLEAN),
         "Mara PER\nVoss PER\nwon O\n\nOslo LOC\n",
         "1\tMara\tB-PER\t-\n2\tVoss\tI-PER\t-\n3\twon\tO\t-\n\n1\tOslo\tB-LOC\tname\n",
     ],
@@ -59,6 +63,11 @@ def test_tokens_are_never_retyped_or_cut_at_spaces(file):
     tokens = ["10\xa0000", "New York", "NA", "null", "TRUE", "007", '"', "\xad"]
     [document] = laminer.read(file("".join(f"{token}\tB-X\n" for token in tokens)))
     assert words(document) == [entity.text for entity in document.entities] == tokens
+
+
+def test_a_spreadsheets_quotes_are_undone(file):
+    [document] = laminer.read(file('""""\tO\nOslo\tB-LOC\n","\tO\n'))
+    assert words(document) == ['"', "Oslo", ","]
 
 
 def test_marks_before_or_after_documents(file):

@@ -11,6 +11,8 @@ from laminer.text.schemes import has_prefix
 DOCUMENT_MARK = "-DOCSTART-"
 _DOCUMENT_COMMENTS = ("# newdoc", "###MEDLINE:")
 _MISTYPED_TAG = re.compile(r"[-_0o]?|[BI]-|[BI]_.+|[bi]-.+")
+_TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _SPACES = re.compile("[ \t]+")
 _HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -37,9 +39,10 @@ def is_tag(value: str) -> bool:
 
 
 def looks_like_columns(lines: Sequence[str]) -> bool:
-    """Whether most of a file's first lines are short and have a tag after their first field."""
+    """Whether most of a file's first lines are short and hold a tag."""
     rows = [fields for line in lines if (fields := line.split()) and not line.startswith("#")]
-    tagged = sum(len(row) <= 12 and any(map(is_tag, row[1:])) for row in rows)
+    candidates = (row if len(row) == 2 else row[1:] for row in rows if len(row) <= 12)
+    tagged = sum(any(is_tag(value.strip('"')) for value in values) for values in candidates)
     # "Blood type O" and "Take I-95 north" are sentences, so a few lines prove nothing.
     convincing = len(rows) > 3 or all(len(row) == 2 for row in rows)
     return convincing and tagged > len(rows) / 2
@@ -74,8 +77,21 @@ def read_blocks(lines: Sequence[str], name: str) -> list[Block]:
     # Wherever a mark stands, even after the last sentence, the file marks its documents.
     blocks[0].starts_document = any(block.starts_document for block in blocks)
     blocks = [block for block in blocks if block.rows]
+    if tabbed:
+        _undo_spreadsheet_quotes(blocks)
+    if blocks and blocks[0].rows[0][-1].lower() in _TAG_HEADINGS:
+        del blocks[0].rows[0], blocks[0].lines[0]
+        blocks = [block for block in blocks if block.rows]
     _check_widths(blocks, name)
     return blocks
+
+
+def _undo_spreadsheet_quotes(blocks: list[Block]) -> None:
+    """A spreadsheet saves the token " as four of them, and never saves a quote that is alone."""
+    quoted = {value for b in blocks for row in b.rows for value in row if '"' in value}
+    if quoted & {'"' * 4, '","', '"O"'} and all(map(_QUOTED.fullmatch, quoted)):
+        for row in (row for block in blocks for row in block.rows):
+            row[:] = [value[1:-1].replace('""', '"') if '"' in value else value for value in row]
 
 
 def _is_comment(line: str, fields: list[str], inside_sentence: bool) -> bool:
@@ -109,6 +125,8 @@ def find_layout(blocks: Sequence[Block], name: str) -> Layout:
         row[0] == str(position) for block in blocks for position, row in enumerate(block.rows, 1)
     )
     token = int(indexed)
+    if width == 2 and _tags_come_first(blocks):
+        return Layout(token=1, tags=(0,))
     values = {
         column: {row[column] for block in blocks for row in block.rows}
         for column in range(token + 1, width)
@@ -126,6 +144,11 @@ def find_layout(blocks: Sequence[Block], name: str) -> Layout:
     for column in layout.tags:
         _check_tags(blocks, column, values[column], name)
     return layout
+
+
+def _tags_come_first(blocks: Sequence[Block]) -> bool:
+    rows = [row for block in blocks for row in block.rows]
+    return all(is_tag(row[0]) for row in rows) and not all(is_tag(row[1]) for row in rows)
 
 
 def _check_tags(blocks: Sequence[Block], column: int, tags: set[str], name: str) -> None:

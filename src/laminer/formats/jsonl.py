@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from laminer.documents import Document, Entity, Source
 from laminer.errors import LaminerError
@@ -20,8 +20,8 @@ _OWN_KEYS = ("id", "text", "entities", "laminer")
 
 
 class _Entity(BaseModel):
-    start: StrictInt
-    end: StrictInt
+    start: int
+    end: int
     label: str
     text: Any = None  # pydantic's strings refuse lone surrogates
     score: float | None = None
@@ -30,7 +30,7 @@ class _Entity(BaseModel):
 class _Reserved(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    sentences: tuple[tuple[tuple[StrictInt, StrictInt], ...], ...] | None = None
+    sentences: tuple[tuple[tuple[int, int], ...], ...] | None = None
     labels: frozenset[str] | None = None
 
 
