@@ -1,6 +1,6 @@
 """Start-up, memory over a long stream, and time against document length and number of labels.
 
-python benchmarks/scale.py CORPORA WORK_FOLDER
+python benchmarks/scale.py time|memory CORPORA WORK_FOLDER
 """
 
 import argparse
@@ -58,24 +58,28 @@ def decoding_microseconds(n_labels: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["time", "memory"])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     paths = sorted((args.corpora / "unlabelled").glob("*.jsonl.gz"))
     texts = [document.text for path in paths for document in laminer.read(path)]
-    line, scratch = " ".join(" ".join(texts).split()), args.work / "input"
-
+    scratch = args.work / "input"
+    if args.measure == "memory":
+        peaks = {n: stream(texts, n, scratch)["peak_mb"] for n in (2_000_000, 20_000_000)}
+        store("scale-memory", {"peak_mb_by_words": peaks})
+        return
+    line = " ".join(" ".join(text.split()) for text in texts)
     starts = [tag("--text", "Mara Voss flew to Oslo.")["seconds"] for _ in range(11)]
     sizes = (100_000, 1_000_000, 10_000_000)
     result = {
         "start_seconds": statistics.median(starts),
-        "stream_of_words": {n: stream(texts, n, scratch) for n in (2_000_000, 20_000_000)},
         "one_line_of_characters": {size: one_line(line, size, scratch) for size in sizes},
         "x_dot_repeated": {size: one_line("x.", size, scratch) for size in sizes},
         "decoding_microseconds_by_labels": {n: decoding_microseconds(n) for n in (4, 25, 100, 250)},
     }
-    store("scale", result)
+    store("scale-time", result)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,22 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cache_outside_the_home_folder(tmp_path_factory):
+    os.environ["LAMINER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """Folders of tiny language models with random weights, by kind."""
+    import tiny_encoders
+
+    return {
+        kind: str(getattr(tiny_encoders, kind)(tmp_path_factory.mktemp(kind)))
+        for kind in ("bert", "roberta", "elmo")
+    }
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder with corpora/ and formats/, which are not part of the repository."""

@@ -1,10 +1,11 @@
+import json
 from pathlib import Path
 
 import pytest
 
 from laminer import LaminerError
 from laminer.settings import parse_assignments, resolve_settings
-from laminer.settings.presets import FastSettings
+from laminer.settings.presets import PRESETS, FastSettings, Settings
 
 
 def test_overrides_beat_the_file_which_beats_the_defaults(file):
@@ -40,8 +41,19 @@ def test_assignments():
         parse_assignments(["epochs"])
 
 
-def test_the_manual_gives_every_setting_with_its_default():
-    manual = (Path(__file__).parent.parent / "docs/training.md").read_text("utf-8")
-    for name, field in FastSettings.model_fields.items():
-        default = "" if field.default is None else f"{field.default} |"
-        assert f"| `{name}` | {default}" in manual
+def test_lists_need_no_brackets():
+    parsed = parse_assignments(["components=CG,my.module:Part", "encoder_layers=3"])
+    assert parsed == {"components": ["CG", "my.module:Part"], "encoder_layers": [3]}
+
+
+@pytest.mark.parametrize(
+    ("preset", "page"),
+    [("fast", "training"), ("amff", "amff"), ("multi-context", "multi-context")],
+)
+def test_the_manual_gives_every_setting_with_its_default(preset, page):
+    manual = (Path(__file__).parent.parent / f"docs/{page}.md").read_text("utf-8")
+    for name, field in PRESETS[preset].model_fields.items():
+        shared = Settings.model_fields.get(name)
+        if preset == "fast" or shared is None or shared.default != field.default:
+            default = "" if field.default is None else f"{json.dumps(field.default)} |"
+            assert f"| `{name}` | {default}" in manual

@@ -72,6 +72,11 @@ def corpus(size, seed=0):
     return [document() for _ in range(size)]
 
 
+def invented_names(count):
+    generator = random.Random(0)
+    return ["".join(generator.choices("bdgklmnaeiou", k=6)).title() for _ in range(count)]
+
+
 def spans(document):
     return [(entity.start, entity.end, entity.label) for entity in document.entities]
 

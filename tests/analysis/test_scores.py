@@ -84,6 +84,11 @@ def test_edge_spaces_are_trimmed_but_unreachable_spans_count_in_recall():
     assert (report.precision, report.recall) == (1, 0.5)
 
 
+def test_predictions_in_columns_are_matched_by_their_tokens(file):
+    gold = laminer.read(file("# text = (Oslo)\n( O\nOslo B-LOC\n) O\n"))
+    assert laminer.evaluate(gold, laminer.read(file("( O\nOslo B-LOC\n) O\n"))).f1 == 1
+
+
 def test_only_what_was_annotated_is_scored():
     predicted = marked("[Mara|PER] took [aspirin|DRUG]")
     gold = Document(predicted.text, predicted.entities[1:], labels=frozenset({"DRUG"}))

@@ -45,7 +45,8 @@ def test_files_keep_their_offsets_and_keys(tag, file):
 
 def test_filters(tag):
     text = "Karl flew to Oslo."
-    assert quoted(tag("--labels", "LOC", input=text).stdout) == [["Oslo"]]
+    output = tag("--labels", "LOC", input=text).stdout
+    assert (quoted(output), records(output)[0]["laminer"]) == ([["Oslo"]], {"labels": ["LOC"]})
     scores = sorted(entity["score"] for entity in records(tag(input=text).stdout)[0]["entities"])
     [kept] = records(tag("--min-score", sum(scores) / 2, input=text).stdout)[0]["entities"]
     assert kept["score"] == scores[1]

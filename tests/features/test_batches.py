@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from laminer.features.batches import FIRST_TOKEN, make_batch
-from laminer.features.passages import Passage
+from laminer.features.batches import FIRST_TOKEN, Reading, make_batch
+from laminer.features.passages import MARGIN, Passage
 from laminer.features.vectors import WholeWordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.features.word_cache import WordCache
@@ -29,13 +29,35 @@ def test_windows_tile_the_text_and_overlap_where_an_entity_could_cross(text, lim
 
 @given(st.lists(TEXTS, min_size=1, max_size=5), st.integers(1, 30))
 def test_each_token_has_its_slot(texts, limit):
-    batch = make_batch([passage("x " + text) for text in texts], ENCODE, limit)
+    batch = make_batch([passage("x " + text) for text in texts], ENCODE, Reading(row_tokens=limit))
     held = batch.tokens["lanes"].flatten()[batch.tokens["slots"]]
     assert (held - FIRST_TOKEN).tolist() == list(range(len(batch.tokens["word_ids"])))
 
 
+@given(st.lists(TEXTS, min_size=1, max_size=5), st.integers(1, 30))
+def test_sentence_rows_hold_each_token_and_stay_within_their_sentence(texts, limit):
+    reading = Reading(by_sentence=True, row_tokens=limit)
+    tokens = make_batch([passage("x " + text) for text in texts], ENCODE, reading).tokens
+    rows = tokens["rows"]
+    assert rows[tokens["row_ids"], tokens["positions"]].tolist() == list(
+        range(len(tokens["row_ids"]))
+    )
+    assert tokens["passages"][tokens["passage_ids"], tokens["row_positions"]].tolist() == list(
+        range(len(rows))
+    )
+    assert (tokens["sentences"][rows[:, 0]] == tokens["sentences"][rows[:, -1]]).all()
+    assert rows.shape[1] <= max(2 * limit, limit + 2 * MARGIN)
+
+
+def test_a_passage_has_a_bounded_number_of_sentences():
+    windows = passage("a\n\n" * 25).windows(100, max_sentences=10)
+    assert [window.end for window in windows] == [10, 20, 25]
+
+
 def test_mentions_ignore_case_and_never_cross_passages():
-    mentions = make_batch([passage("Oslo x OSLO"), passage("Oslo")], ENCODE, 64).tokens["mentions"]
+    mentions = make_batch([passage("Oslo x OSLO"), passage("Oslo")], ENCODE, Reading()).tokens[
+        "mentions"
+    ]
     assert mentions[0] == mentions[2]
     assert len(set(mentions)) == 3
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import laminer
-from laminer import Document, Entity, LaminerError
+from laminer import Document, Entity, LaminerError, formats
 from laminer.documents import MAX_CHARACTERS
+from laminer.formats.options import ReadOptions
 
 
 @given(
@@ -68,7 +69,14 @@ def test_plain_text_keeps_its_line_ends(file, unit, texts):
 
 
 @pytest.mark.parametrize(
-    "text", ["Blood type O\n", "The U-Bahn runs.\nTake I-95 north.\n", "{sic} a"]
+    "text",
+    [
+        "Blood type O\n",
+        "The U-Bahn runs.\nTake I-95 north.\n",
+        "{sic} a",
+        "E-mail Mara",
+        "Take I-95",
+    ],
 )
 def test_prose_is_not_mistaken_for_another_format(file, text):
     assert [document.text for document in laminer.read(file(text, "a.txt"))] == [text]
@@ -94,6 +102,8 @@ def test_a_failed_write_leaves_the_old_file(file):
     with pytest.raises(LaminerError, match=r"not JSON.*a\.jsonl\.partial"):
         laminer.write([Document("a"), Document("b", meta={"x": object()})], path)
     assert path.read_text() == "precious"
+    laminer.write(formats.stream(f"{path}.partial", None, "utf-8", ReadOptions()), path)
+    assert laminer.read(path) == [Document("a")]
 
 
 @pytest.mark.parametrize("option", ["format", "encoding", "documents", "scheme"])

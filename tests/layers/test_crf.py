@@ -14,6 +14,7 @@ from laminer.text.tagset import TagSet
 TAGS = TagSet(("X", "Y"))
 NAMES = ["E-X", "E-Y", "O", "S-X", "S-Y", "B-X", "B-Y", "I-X", "I-Y"]
 LENGTHS = [3, 1, 4, 2]
+WIDTHS = pytest.mark.parametrize("width", [9, 9 + 9 * 9], ids=["ordinary", "pairwise"])
 
 
 def random_crf(seed, tags=TAGS, n_layers=2):
@@ -34,6 +35,9 @@ def enumerate_paths(crf, emissions, layer):
             chunks.append(found)
     paths = torch.tensor(paths)
     scores = emissions[torch.arange(len(emissions)), layer, paths].sum(1)
+    if emissions.shape[2] > len(NAMES):
+        pairs = len(NAMES) * (1 + paths[:, :-1]) + paths[:, 1:]
+        scores = scores + emissions[torch.arange(1, len(emissions)), layer, pairs].sum(1)
     scores = scores + crf.transitions[layer, paths[:, :-1], paths[:, 1:]].sum(1)
     return paths, chunks, scores + crf.start[layer, paths[:, 0]] + crf.end[layer, paths[:, -1]]
 
@@ -44,10 +48,11 @@ def decoded(crf, emissions, lengths, layer=0, temperature=1.0):
 
 
 @pytest.mark.parametrize(("seed", "cost"), [(0, 0.0), (1, 0.0), (2, 1.0)])
-def test_loss_and_gradients_equal_enumeration_with_partly_known_tags(seed, cost):
+@WIDTHS
+def test_loss_and_gradients_equal_enumeration_with_partly_known_tags(seed, cost, width):
     crf = random_crf(seed)
-    emissions = (3 * torch.randn(sum(LENGTHS), 2, len(TAGS))).requires_grad_()
-    allowed = torch.rand(emissions.shape) < 0.5
+    emissions = (3 * torch.randn(sum(LENGTHS), 2, width)).requires_grad_()
+    allowed = torch.rand(sum(LENGTHS), 2, len(TAGS)) < 0.5
     allowed[..., TAGS.outside] = True
     expected = 0
     for chain, mask in zip(emissions.split(LENGTHS), allowed.split(LENGTHS), strict=True):
@@ -62,9 +67,10 @@ def test_loss_and_gradients_equal_enumeration_with_partly_known_tags(seed, cost)
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_best_path_and_span_probabilities_equal_enumeration(seed):
+@WIDTHS
+def test_best_path_and_span_probabilities_equal_enumeration(seed, width):
     crf, layer, temperature = random_crf(seed).requires_grad_(False), seed % 2, 1 + seed / 4
-    emissions = (1 + seed) * torch.randn(sum(LENGTHS), 2, len(TAGS))
+    emissions = (1 + seed) * torch.randn(sum(LENGTHS), 2, width)
     expected, offset = {}, 0
     for chain in emissions.split(LENGTHS):
         _, chunks, scores = enumerate_paths(crf, chain, layer)

@@ -1,6 +1,6 @@
 import torch
 
-from laminer.features.batches import make_batch
+from laminer.features.batches import Reading, make_batch
 from laminer.features.passages import Passage
 from laminer.features.vectors import WholeWordVectors
 from laminer.features.vocabulary import Vocabulary
@@ -15,7 +15,7 @@ def test_rows_that_share_a_lane_read_as_if_alone():
     torch.manual_seed(0)
     lengths = [9, 1, 2, 3, 2, 1]
     passages = [Passage.of(split_text("a " * n, TokenRule())) for n in lengths]
-    batch = make_batch(passages, Vocabulary("", (), WholeWordVectors.empty()).encode, 64)
+    batch = make_batch(passages, Vocabulary("", (), WholeWordVectors.empty()).encode, Reading())
     lanes, slots = (torch.from_numpy(batch.tokens[name]) for name in ("lanes", "slots"))
     assert lanes.shape[1] < len(lengths)
 
@@ -44,11 +44,11 @@ def test_memory_is_the_gated_mean_of_the_other_occurrences():
 
 def test_character_cnn_is_a_convolution_that_ignores_padding():
     torch.manual_seed(0)
-    cnn = CharacterCNN(n_characters=6, character_width=4, n_filters=5)
-    word = torch.tensor([[2, 3, 5, 2]])
+    cnn, word = CharacterCNN(character_width=4, n_filters=5), torch.randn(1, 3, 4)
     kernel = cnn.convolution.weight.unflatten(1, (3, 4)).transpose(1, 2)
-    responses = torch.conv1d(cnn.embedding(word).mT, kernel, cnn.convolution.bias, padding=1)
-    torch.testing.assert_close(cnn(torch.nn.functional.pad(word, (0, 9))), responses.amax(2))
+    responses = torch.conv1d(word.mT, kernel, cnn.convolution.bias, padding=1)
+    padded = torch.nn.functional.pad(word, (0, 0, 0, 9))
+    torch.testing.assert_close(cnn(padded, torch.arange(12)[None] < 3), responses.amax(2))
 
 
 def test_dropout_keeps_one_mask_along_a_sentence():

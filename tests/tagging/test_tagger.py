@@ -12,11 +12,12 @@ from toy import assert_same_entities, marked, spans
 
 import laminer
 from laminer import Document, Entity, LaminerError
+from laminer.features.batches import Reading
 from laminer.features.passages import MARGIN
 from laminer.tagging import runtime
 from laminer.tagging.chains import MAX_CHAIN
-from laminer.tagging.tagger import PASSAGE_TOKENS, ROW_TOKENS
 
+PASSAGE_TOKENS, ROW_TOKENS = Reading().passage_tokens, Reading().row_tokens
 TEXTS = [document.text for document in toy.corpus(40, seed=2)]
 
 

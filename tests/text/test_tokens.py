@@ -78,6 +78,11 @@ def test_sentences(text, expected):
     assert [text[tokens.starts[a] : tokens.ends[b - 1]] for a, b in bounds] == expected
 
 
+@pytest.mark.parametrize("piece", ["x.", "e\u0301", "👍🏽\u200d"])
+def test_millions_of_joints_do_not_exhaust_the_pattern_engine(piece):
+    assert split_text(piece * 3_000_000 + " Oslo", NEWS).words[-1] == "Oslo"
+
+
 def test_white_space_and_paragraphs():
     tokens = split_text("a b,\r\nc\n \nd", NEWS)
     assert tokens.spacing.tolist() == [LINE_BREAK, SPACE, NO_SPACE, LINE_BREAK, LINE_BREAK]
@@ -87,7 +92,7 @@ def test_white_space_and_paragraphs():
 @pytest.mark.parametrize(
     ("text", "n_tokens"),
     [
-        ("x." * 50_000, 1),
+        ("x." * 31 * 2000, 2000),
         ("https://example.org/a" + "🎉" * 10_000, 10_001),
         ("x" * 1_000_000, 1),
         ("." * 200_000 + " " * 200_000, 1),

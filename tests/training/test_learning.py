@@ -1,43 +1,16 @@
 """What the network can learn. These stop before the export, which is slow and tested elsewhere."""
 
-import random
-
 import numpy as np
 import pytest
 import torch
 import toy
-from toy import marked, spans
+from toy import invented_names, marked, spans
+from trainers import finish, start
 
 import laminer
-from laminer import Document, Entity, Tagger
+from laminer import Document, Entity
 from laminer.settings.presets import FastSettings
 from laminer.training.calibration import fit_temperature
-from laminer.training.corpus import prepare_corpus
-from laminer.training.loop import Trainer
-from laminer.training.network_scorer import NetworkScorer
-
-
-def start(documents, dev=None, **changes):
-    settings = FastSettings(**toy.TINY | {"dev_share": 0.0} | changes)
-    return Trainer(prepare_corpus(documents, dev, settings), settings, torch.device("cpu"))
-
-
-def finish(trainer):
-    for _ in range(len(trainer.history), trainer.corpus.epochs):
-        trainer.run_epoch(lambda done: None)
-    scorer = NetworkScorer(trainer.best, trainer.features)
-    return Tagger(trainer.corpus.rule, scorer, trainer.best.crf.decoder())
-
-
-def invented_names(count):
-    generator = random.Random(0)
-    return ["".join(generator.choices("bdgklmnaeiou", k=6)).title() for _ in range(count)]
-
-
-def test_every_parameter_gets_a_gradient():
-    trainer = start(toy.corpus(40))
-    trainer._loss(trainer.corpus.examples).backward()
-    assert [name for name, p in trainer.network.named_parameters() if not p.grad.any()] == []
 
 
 def test_a_seed_fixes_the_weights():
@@ -114,9 +87,8 @@ def test_the_temperature_rises_for_an_overconfident_model():
     right, wrong = marked("[Oslo|LOC] won"), marked("[Oslo|ORG] won")
     trainer = start([right] * 60 + [marked("[Acme|ORG] lost")] * 60, epochs=20)
     finish(trainer)
-    arguments = trainer.corpus.rule, NetworkScorer(trainer.best, trainer.features), trainer.best.crf
-    assert fit_temperature([right] * 100, *arguments) <= 1
-    assert fit_temperature([right] * 70 + [wrong] * 30, *arguments) > 2
+    assert fit_temperature(trainer, [right] * 100) <= 1
+    assert fit_temperature(trainer, [right] * 70 + [wrong] * 30) > 2
 
 
 def test_divergence_is_an_error_with_a_remedy():

@@ -14,6 +14,7 @@ from toy import assert_one_error, marked
 import laminer
 from laminer import LaminerError
 from laminer.layers.lane_lstm import LaneLSTM
+from laminer.models.amff_components import Component
 from laminer.training.loop import Trainer
 from laminer.training.workspace import Workspace
 
@@ -108,6 +109,27 @@ def test_a_model_is_not_overwritten_unasked(existing, toy_model, resume):
     assert list(existing.parent.iterdir()) == [existing]
 
 
+def test_the_current_folder_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(LaminerError, match="folder inside it"):
+        train(".")
+
+
+class TooWide(Component):
+    width = own_width = 1
+
+    def describe(self, words):
+        return words.character_ids.float()
+
+
+def test_a_users_faulty_component_is_refused_before_training(tmp_path, caplog):
+    caplog.set_level("INFO")
+    with pytest.raises(LaminerError, match=r"widths and code of .*TooWide"):
+        train(tmp_path / "model", preset="amff", settings={"components": [f"{__name__}:TooWide"]})
+    assert "The paper uses GloVe" in caplog.text
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_another_folder_is_never_overwritten(file, tmp_path):
     file("{}", "model.json")
     with pytest.raises(LaminerError, match="is not a model"):
@@ -116,18 +138,20 @@ def test_another_folder_is_never_overwritten(file, tmp_path):
 
 def test_overwriting_keeps_the_users_files_and_the_model_stands_alone(existing, file, tmp_path):
     (existing / "notes.txt").write_text("mine")
+    (existing / "encoder.onnx").write_text("the old model's")
     vectors = file("Oslo 1 0\nKarl 0 1\n", "v.txt")
     trained = train(existing, vectors=vectors, overwrite=True)
     vectors.unlink()
     moved = existing.rename(tmp_path / "moved")
     assert (moved / "notes.txt").read_text() == "mine"
+    assert not (moved / "encoder.onnx").exists()
     assert json.loads((moved / "model.json").read_text())["settings"]["vectors"] == "v.txt"
     assert laminer.load(moved).tag("Call Karl in Oslo.") == trained.tag("Call Karl in Oslo.")
 
 
 def test_a_wrong_export_is_caught_and_the_old_model_stays(existing, toy_model, monkeypatch):
-    export = LaneLSTM._run_in_onnx
-    monkeypatch.setattr(LaneLSTM, "_run_in_onnx", lambda *given: export(*given) * 0.9)
+    export = LaneLSTM.read_sums
+    monkeypatch.setattr(LaneLSTM, "read_sums", lambda *given: export(*given) * 0.9)
     with pytest.raises(LaminerError, match="differ from the trained network"):
         train(existing, overwrite=True)
     assert contents(existing) == contents(toy_model)

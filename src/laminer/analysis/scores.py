@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from laminer.documents import Document, Entity
+from laminer.documents import Document, Entity, Span
 from laminer.errors import LaminerError, shorten
 from laminer.text.alignment import covered_tokens, trimmed_span
 from laminer.text.tokens import TokenRule, tokenize
@@ -129,6 +129,8 @@ def _pairs(
             raise LaminerError(f"{truth.place}: the predictions end before this gold document.")
         if truth is None:
             raise LaminerError(f"{guess.place}: the gold documents end before this prediction.")
+        if truth.text != guess.text and _words(truth) == _words(guess) != []:
+            guess = _moved(guess, truth)
         if truth.text != guess.text:
             offset = len(os.path.commonprefix([truth.text, guess.text]))  # noqa: RUF071
             raise LaminerError(
@@ -137,3 +139,23 @@ def _pairs(
                 "Predictions must be for the same documents, in the same order."
             )
         yield truth, guess
+
+
+def _spans(document: Document) -> list[Span]:
+    return [span for sentence in document.sentences or () for span in sentence]
+
+
+def _words(document: Document) -> list[str]:
+    return [document.text[start:end] for start, end in _spans(document)]
+
+
+def _moved(guess: Document, truth: Document) -> Document:
+    """Columns keep tokens but not the white space between them, so go by the tokens."""
+    pairs = list(zip(_spans(guess), _spans(truth), strict=True))
+    starts, ends = ({old[side]: new[side] for old, new in pairs} for side in (0, 1))
+    if not all(entity.start in starts and entity.end in ends for entity in guess.entities):
+        return guess
+    moved = (
+        Entity(starts[e.start], ends[e.end], e.label, repaired=e.repaired) for e in guess.entities
+    )
+    return Document(truth.text, tuple(moved))

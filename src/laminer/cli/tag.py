@@ -63,7 +63,9 @@ def tag(
 
     def filtered(document: Document) -> Document:
         kept = [e for e in document.entities if e.label in wanted and (e.score or 0) >= min_score]
-        return dataclasses.replace(document, entities=tuple(kept))
+        return dataclasses.replace(
+            document, entities=tuple(kept), labels=frozenset(wanted) if labels else None
+        )
 
     read_options = ReadOptions(documents.value if documents else None)
     results = map(filtered, tagged()) if labels or min_score else tagged()

@@ -19,22 +19,31 @@ def train(
     dev: Annotated[
         Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
     ] = None,
-    preset: Annotated[str | None, Option(help="The architecture. By default fast.")] = None,
+    preset: Annotated[
+        str | None, Option(help="fast (the default), accurate, amff, multi-context or taglm.")
+    ] = None,
     vectors: Annotated[
         str | None,
         Option(
             help="A word vector file or folder, an encoder's name, or none. By default English."
         ),
     ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(help="A language model: a Hugging Face name or folder, ELMo's folder, or none."),
+    ] = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")
     ] = None,
-    epochs: Annotated[int | None, Option(help="By default 26, and more for tiny data.")] = None,
+    epochs: Annotated[
+        int | None, Option(help="By default the preset's; more for tiny data.")
+    ] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same model.")] = None,
     device: Annotated[str, Option(help="cpu, cuda or mps.")] = "cpu",
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing model.")] = False,
+    documents: options.Documents = None,
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
@@ -46,6 +55,7 @@ def train(
             output=output,
             preset=preset,
             vectors=vectors,
+            encoder=encoder,
             epochs=epochs,
             seed=seed,
             config=config,
@@ -55,6 +65,7 @@ def train(
             overwrite=overwrite,
             format=format,
             encoding=encoding,
+            documents=documents.value if documents else None,
         )
     except KeyboardInterrupt:
         logger.info("Stopped. To go on from the last finished epoch, add --resume.")

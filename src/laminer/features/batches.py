@@ -6,7 +6,7 @@ padding, and a row reads the same whatever shares its lane.
 """
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from math import ceil
@@ -14,6 +14,7 @@ from math import ceil
 import numpy as np
 
 from laminer.features.passages import Passage, Window
+from laminer.features.sentence_rows import lay_out_sentences
 from laminer.features.vectors import Arrays
 from laminer.text.tokens import Indices
 
@@ -25,6 +26,23 @@ _STEP_GRAIN = 4  # PyTorch compiles its LSTM anew for each shape, so there shoul
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How much an architecture reads at once, which bounds its context and its memory."""
+
+    by_sentence: bool = False  # a padded row per sentence (see `sentence_rows`) instead of lanes
+    row_tokens: int = 192
+    passage_tokens: int = 2048
+    passage_sentences: int | None = None
+    batch_tokens: int = 8192
+
+    def passages(self, whole: Passage) -> Iterator[Window]:
+        return whole.windows(self.passage_tokens, self.passage_sentences)
+
+    def rows(self, passage: Passage) -> Iterator[Window]:
+        return (passage.sentence_windows if self.by_sentence else passage.windows)(self.row_tokens)
+
+
+@dataclass(frozen=True)
 class Batch:
     words: Arrays  # a row for each distinct word
     # word_ids [tokens]: the token's row in `words`
@@ -32,11 +50,10 @@ class Batch:
     # mentions [tokens]: a number below `tokens`, shared by a word's occurrences in one passage
     # lanes [steps, lanes], and slots [tokens]: each token's own place in the flattened lanes
     tokens: Arrays
-    row_starts: list[int]
 
 
 def make_batch(
-    passages: Sequence[Passage], describe: Callable[[Sequence[str]], Arrays], row_tokens: int
+    passages: Sequence[Passage], describe: Callable[[Sequence[str]], Arrays], reading: Reading
 ) -> Batch:
     """`describe` gives arrays for distinct words, among them their `memory_keys`."""
     words = [word for passage in passages for word in passage.words]
@@ -54,19 +71,20 @@ def make_batch(
     sentence_starts: list[int] = []
     for offset, passage in zip(accumulate(lengths, initial=0), passages, strict=False):
         sentence_starts += [offset + start for start in passage.sentence_starts]
-        rows += [Window(*(offset + i for i in row)) for row in passage.windows(row_tokens)]
+        rows += [Window(*(offset + i for i in row)) for row in reading.rows(passage)]
     starts_sentence[sentence_starts] = 1
     sentences = starts_sentence.cumsum() - 1
-    lanes, slots = _lay_out(rows, sentences)
     tokens = {
         "word_ids": word_ids,
         "spacing": np.concatenate([passage.spacing for passage in passages]),
         "sentences": sentences,
         "mentions": mentions,
-        "lanes": lanes,
-        "slots": slots,
     }
-    return Batch(described, tokens, [row.start for row in rows])
+    if reading.by_sentence:
+        tokens |= lay_out_sentences(rows, passage_ids)
+    else:
+        tokens["lanes"], tokens["slots"] = _lay_out(rows, sentences)
+    return Batch(described, tokens)
 
 
 def _lay_out(rows: Sequence[Window], sentences: Indices) -> tuple[Indices, Indices]:

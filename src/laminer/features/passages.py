@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
 
 from laminer.features.vocabulary import clip
@@ -32,6 +33,8 @@ class Passage:
     spacing: Indices
     sentence_starts: list[int]
     block_starts: list[int]
+    # The longer passage that a frozen language model reads for this one, and its start there.
+    origin: "tuple[Passage, int] | None" = None
 
     @classmethod
     def of(cls, tokens: Tokens) -> Self:
@@ -52,11 +55,23 @@ class Passage:
             starts_within(self.block_starts, start, end),
         )
 
-    def windows(self, limit: int) -> Iterator[Window]:
+    def sentence_windows(self, limit: int) -> Iterator[Window]:
+        """A window per sentence. One of more than twice `limit` tokens is cut, with margins."""
+        for first, stop in pairwise([*self.sentence_starts, len(self)]):
+            n_parts = 1 if stop - first <= 2 * limit else -(-(stop - first) // limit)
+            cuts = [first + (stop - first) * part // n_parts for part in range(n_parts + 1)]
+            for start, end in pairwise(cuts):
+                yield Window(max(start - MARGIN, first), start, end, min(end + MARGIN, stop))
+
+    def windows(self, limit: int, max_sentences: int | None = None) -> Iterator[Window]:
         """Cut into whole sentences of about `limit` tokens, and never more than twice that."""
         start, lead = 0, 0
         while start < len(self):
-            end, certain = self._cut(start, limit)
+            reach = limit
+            if max_sentences is not None:
+                last = bisect_right(self.sentence_starts, start) + max_sentences - 1
+                reach = min([limit, *(s - start for s in self.sentence_starts[last : last + 1])])
+            end, certain = self._cut(start, reach)
             trail = 0 if certain else MARGIN
             yield Window(max(start - lead, 0), start, end, min(end + trail, len(self)))
             start, lead = end, trail

@@ -12,6 +12,7 @@ import regex
 from numpy.typing import NDArray
 
 from laminer.features.vectors import Arrays, WordVectors
+from laminer.settings.presets import Settings
 
 PADDING, UNKNOWN_CHARACTER, WORD_EDGE = range(3)
 N_RESERVED_CHARACTERS = 3
@@ -41,9 +42,10 @@ class Vocabulary:
     characters: str  # in code point order
     frequent_words: tuple[str, ...]
     vectors: WordVectors
+    lower_case: bool = False  # whether vectors are looked up in lower case, with 0 for each digit
 
     @classmethod
-    def fit(cls, words: Iterable[str], n_frequent_words: int, vectors: WordVectors) -> Self:
+    def fit(cls, words: Iterable[str], settings: Settings, vectors: WordVectors) -> Self:
         characters: Counter[str] = Counter()
         keys: Counter[str] = Counter()
         for word, count in Counter(map(normal_form, words)).items():
@@ -52,15 +54,17 @@ class Vocabulary:
         # Characters seen once stay unknown, so that the unknown one is trained too.
         alphabet = {character for character, count in characters.items() if count > 1}
         alphabet |= set("".join(alphabet).swapcase())
-        frequent = [key for key, count in keys.most_common(n_frequent_words) if count > 1]
-        return cls("".join(sorted(alphabet)), tuple(frequent), vectors)
+        common = keys.most_common(settings.n_frequent_words)
+        frequent = tuple(key for key, count in common if count >= settings.min_word_count)
+        return cls("".join(sorted(alphabet)), frequent, vectors, settings.lower_case_words)
 
     def encode(self, words: Sequence[str]) -> Arrays:
         """One row per word in each array."""
         forms = [normal_form(word) for word in words]
-        vectors = self.vectors.lookup(forms)
+        keys = [_frequent_key(form) for form in forms]
+        vectors = self.vectors.lookup(keys if self.lower_case else forms)
         shapes = np.array([_shape(form) for form in forms], np.int64)
-        frequent = [self._frequent_ids.get(_frequent_key(form), RARE_WORD) for form in forms]
+        frequent = [self._frequent_ids.get(key, RARE_WORD) for key in keys]
         return {
             "vectors": vectors,
             "characters": self._spell(forms),

@@ -124,6 +124,6 @@ def _sniff(head: list[str]) -> str:
             pass
         else:
             return "jsonl"
-    if first.startswith(columns.DOCUMENT_MARK) or columns.looks_like_columns(head):
+    if first.startswith(columns.DOCUMENT_MARKS) or columns.looks_like_columns(head):
         return "conll"
     return "text"

@@ -9,7 +9,7 @@ from laminer.errors import LaminerError, shorten
 from laminer.text.schemes import has_prefix
 
 DOCUMENT_MARK = "-DOCSTART-"
-_DOCUMENT_COMMENTS = ("# newdoc", "###MEDLINE:")
+DOCUMENT_MARKS = (DOCUMENT_MARK, "# newdoc", "###MEDLINE:")
 _MISTYPED_TAG = re.compile(r"[-_0o]?|[BI]-|[BI]_.+|[bi]-.+")
 _TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -44,7 +44,8 @@ def looks_like_columns(lines: Sequence[str]) -> bool:
     candidates = (row if len(row) == 2 else row[1:] for row in rows if len(row) <= 12)
     tagged = sum(any(is_tag(value.strip('"')) for value in values) for values in candidates)
     # "Blood type O" and "Take I-95 north" are sentences, so a few lines prove nothing.
-    convincing = len(rows) > 3 or all(len(row) == 2 for row in rows)
+    plain_pairs = all(len(row) == 2 for row in rows) and any(row[1] == "O" for row in rows)
+    convincing = len(rows) > 3 or "\t" in "".join(lines) or (plain_pairs and len(rows) > 1)
     return convincing and tagged > len(rows) / 2
 
 
@@ -61,7 +62,7 @@ def read_blocks(lines: Sequence[str], name: str) -> list[Block]:
             fields = [value.strip(" ") for value in line.split("\t")]
         else:
             fields = _SPACES.split(line.lstrip(" \t"))
-        mark = line.startswith((DOCUMENT_MARK, *_DOCUMENT_COMMENTS))
+        mark = line.startswith(DOCUMENT_MARKS)
         if mark or not line.strip():
             if block.rows:
                 blocks.append(block := Block())

@@ -5,9 +5,11 @@ import gzip
 import io
 import re
 import sys
+import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import IO, cast
 
@@ -81,22 +83,22 @@ def write_file(pieces: Iterable[str], path: PathLike) -> None:
             _write_pieces(pieces, target, _is_gzip(path))
             return
         target = target.resolve()
-        partial = target.with_name(target.name + ".partial")
+        unfinished = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}")
         try:
-            _write_pieces(pieces, partial, _is_gzip(path))
+            _write_pieces(pieces, unfinished, _is_gzip(path))
+            if target.exists():
+                unfinished.chmod(target.stat().st_mode)
+            unfinished.replace(target)
         except LaminerError as error:
-            if partial.stat().st_size == 0:
-                partial.unlink()
+            if unfinished.stat().st_size == 0:
                 raise
-            kept = partial if target.exists() else partial.replace(target)
+            numbered = (Path(f"{target}.partial{n or ''}") for n in count())
+            kept = next(name for name in chain([target], numbered) if not name.exists())
+            unfinished.replace(kept)
             raise LaminerError(f"{error} The documents before the fault are in {kept}.") from error
-        except OSError:
+        finally:
             with suppress(OSError):
-                partial.unlink()
-            raise
-        if target.exists():
-            partial.chmod(target.stat().st_mode)
-        partial.replace(target)
+                unfinished.unlink()
 
 
 def _write_pieces(pieces: Iterable[str], path: Path, compress: bool) -> None:

@@ -3,22 +3,20 @@
 import torch
 from torch import Tensor, nn
 
-from laminer.features.vocabulary import PADDING
-
 
 class CharacterCNN(nn.Module):
     """h = max over a word's characters of Conv(Mask(x)), with filters three characters wide."""
 
-    def __init__(self, *, n_characters: int, character_width: int, n_filters: int) -> None:
+    def __init__(self, *, character_width: int, n_filters: int) -> None:
         super().__init__()
-        self.embedding = nn.Embedding(n_characters, character_width, padding_idx=PADDING)
         # On a CPU a linear layer over windows is several times as fast as Conv1d.
         self.convolution = nn.Linear(3 * character_width, n_filters)
         self.width = n_filters
 
-    def forward(self, characters: Tensor) -> Tensor:
-        """[words, characters] -> [words, width]"""
-        padded = nn.functional.pad(characters, (1, 1), value=PADDING)
-        windows = torch.stack([padded[:, :-2], characters, padded[:, 2:]], dim=2)
-        responses = self.convolution(self.embedding(windows).flatten(2))
-        return (responses - 1e4 * (characters == PADDING)[..., None]).max(dim=1).values
+    def forward(self, embedded: Tensor, mask: Tensor) -> Tensor:
+        """embedded [words, characters, character width], zero where mask [words, characters] is
+        false -> [words, width]
+        """
+        padded = nn.functional.pad(embedded, (0, 0, 1, 1))
+        responses = self.convolution(torch.cat([padded[:, :-2], embedded, padded[:, 2:]], dim=2))
+        return (responses - 1e4 * ~mask[..., None]).max(dim=1).values

@@ -11,6 +11,8 @@ class CRF(nn.Module):
     """One independent chain per nesting layer.
 
     score(y) = start[y_1] + Σ_t emissions[t, y_t] + Σ_t transitions[y_t, y_t+1] + end[y_n]
+
+    Pairwise emissions (see `TagScores`) also add to the transitions into their token.
     """
 
     legal_moves: Tensor
@@ -36,7 +38,8 @@ class CRF(nn.Module):
         emissions, allowed: [tokens, layers, tags], for chains of `lengths` laid end to end.
         In the denominator each tag that is not allowed gains `cost` (Gimpel and Smith 2010).
         """
-        both = torch.cat([emissions + cost * ~allowed, emissions])
+        costs = nn.functional.pad(cost * ~allowed, (0, emissions.shape[2] - allowed.shape[2]))
+        both = torch.cat([emissions + costs, emissions])
         possible = torch.cat([torch.ones_like(allowed), allowed])
         totals = self.log_partition(both, possible, lengths.repeat(2))
         return (totals[: len(lengths)] - totals[len(lengths) :]).sum().to(emissions.dtype)
@@ -47,7 +50,8 @@ class CRF(nn.Module):
         The forward algorithm on rescaled probabilities: one small matrix product a step.
         """
         dtype = torch.float32 if emissions.device.type == "mps" else torch.float64
-        emissions = emissions.to(dtype)
+        n_tags = len(self.tags)
+        emissions, pairs = emissions.to(dtype).tensor_split([n_tags], dim=2)
         shift = emissions.detach().masked_fill(~allowed, -torch.inf).amax(-1, keepdim=True)
         weights = (emissions - shift).clamp(EMISSION_FLOOR, 0).exp() * allowed
 
@@ -62,11 +66,19 @@ class CRF(nn.Module):
         padded = padded * torch.where((step == lengths - 1)[..., None, None], ending, 1)
 
         moves = self.transitions.to(dtype).exp() * self.legal_moves
+        pair_weights: tuple[Tensor, ...] = ()  # per step [layers, chains, from, to]
+        if pairs.numel():
+            pairs = pairs.index_select(0, tokens.flatten()).unflatten(0, tokens.shape).exp()
+            pair_weights = (pairs.unflatten(3, (n_tags, n_tags)) * moves).transpose(1, 2).unbind()
         arriving, scales = starting[:, None], []
-        for step_weights in padded.transpose(1, 2).unbind():  # [layers, chains, tags]
-            through = arriving * step_weights
+        for index, step_weights in enumerate(padded.transpose(1, 2).unbind()):
+            through = arriving * step_weights  # [layers, chains, tags]
             scales.append(through.sum(-1, keepdim=True))
-            arriving = torch.bmm(through / scales[-1], moves)
+            through = through / scales[-1]
+            if index + 1 < len(pair_weights):
+                arriving = (through[:, :, None] @ pair_weights[index + 1])[:, :, 0]
+            else:
+                arriving = torch.bmm(through, moves)
         log_scales = torch.stack(scales)[..., 0].transpose(1, 2).log() + shift[..., 0][tokens]
         return (log_scales * alive[..., None]).sum(0)
 

@@ -1,15 +1,18 @@
 """One file per architecture."""
 
-from laminer.features.vocabulary import Vocabulary
+from laminer.models.amff import AmffNetwork
 from laminer.models.fast import FastNetwork
-from laminer.models.network import Network
-from laminer.settings.presets import FastSettings, Settings
-from laminer.text.tagset import TagSet
+from laminer.models.multi_context import MultiContextNetwork
+from laminer.models.network import Network, Task
+from laminer.settings.presets import AmffSettings, FastSettings, MultiContextSettings, Settings
 
 
-def build_network(
-    settings: Settings, vocabulary: Vocabulary, tags: TagSet, n_layers: int
-) -> Network:
-    if isinstance(settings, FastSettings):
-        return FastNetwork(settings, vocabulary, tags, n_layers)
+def build_network(settings: Settings, task: Task) -> Network:
+    match settings:
+        case FastSettings():
+            return FastNetwork(settings, task)
+        case AmffSettings():
+            return AmffNetwork(settings, task)
+        case MultiContextSettings():
+            return MultiContextNetwork(settings, task)
     raise TypeError(f"No network takes {type(settings).__name__}.")

@@ -5,41 +5,40 @@ word       an auxiliary classifier on that vector (the second paper's eq. 9-11)
 sentence   a BiLSTM over consecutive sentences
 document   a hidden layer over each token's state and the memory of its word's other occurrences
 tags       a CRF on the sum of the sentence's and the document's scores
+
+The `accurate` preset adds a language model's vector to each token before the BiLSTM.
 """
 
 import torch
 from torch import Tensor, nn
 
-from laminer.features.vocabulary import N_RESERVED_CHARACTERS, N_SHAPES, Vocabulary
+from laminer.features.batches import Reading
+from laminer.features.vocabulary import N_SHAPES
 from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.crf import CRF
+from laminer.layers.character_embedding import CharacterEmbedding
 from laminer.layers.document_memory import DocumentMemory
 from laminer.layers.dropout import Blank, Dropout
 from laminer.layers.fusion import FeatureFusion
 from laminer.layers.lane_lstm import LaneLSTM
-from laminer.models.network import Network, Tensors
+from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.presets import FastSettings
-from laminer.text.tagset import TagSet
 from laminer.text.tokens import LINE_BREAK, UNKNOWN_SPACE
 
 
 class FastNetwork(Network):
+    reading = Reading()
     word_inputs = ("vectors", "characters", "shapes", "frequent_words")
     context_inputs = ("word_ids", "spacing", "mentions", "lanes", "slots")
 
-    def __init__(
-        self, settings: FastSettings, vocabulary: Vocabulary, tags: TagSet, n_layers: int
-    ) -> None:
-        super().__init__()
+    def __init__(self, settings: FastSettings, task: Task) -> None:
+        super().__init__(settings, task)
         self.settings = settings
-        self.score_shape = (n_layers, len(tags))
-        n_scores = n_layers * len(tags)
+        vocabulary = task.vocabulary
 
         self.blank_vector = Blank(settings.blank_vector_prob)
-        self.characters = CharacterCNN(
-            n_characters=N_RESERVED_CHARACTERS + len(vocabulary.characters),
-            character_width=settings.character_width,
-            n_filters=settings.n_character_filters,
+        self.characters = CharacterEmbedding(vocabulary, width=settings.character_width)
+        self.character_cnn = CharacterCNN(
+            character_width=settings.character_width, n_filters=settings.n_character_filters
         )
         self.shapes = nn.Embedding(2 * N_SHAPES, settings.shape_width)
         self.frequent_words = nn.Embedding(
@@ -50,13 +49,14 @@ class FastNetwork(Network):
         self.feature_dropout = Dropout(settings.word_dropout)
         self.fusion = FeatureFusion(
             input_width=vocabulary.vectors.width
-            + self.characters.width
+            + self.character_cnn.width
             + settings.shape_width
             + settings.frequent_word_width,
             hidden_width=settings.fusion_width,
             width=settings.word_width,
         )
-        self.word_scores = nn.Linear(settings.word_width, n_scores)
+        self.word_scores = task.scores(settings.word_width)
+        self.from_encoder = nn.Linear(self.mix.width, settings.word_width) if self.mix else None
 
         # Zero until raw text trains it, so a model of tokenized data ignores white space.
         self.spacing = nn.Embedding(LINE_BREAK + 1, settings.word_width, padding_idx=UNKNOWN_SPACE)
@@ -66,7 +66,7 @@ class FastNetwork(Network):
             input_width=settings.word_width, width_per_direction=settings.sentence_width
         )
         self.sentence_dropout = Dropout(settings.sentence_dropout)
-        self.sentence_scores = nn.Linear(self.sentence_lstm.width, n_scores)
+        self.sentence_scores = task.scores(self.sentence_lstm.width)
 
         self.memory = DocumentMemory(
             input_width=self.sentence_lstm.width, memory_width=settings.memory_width
@@ -75,34 +75,41 @@ class FastNetwork(Network):
             nn.Linear(self.memory.width, settings.document_width), nn.ReLU()
         )
         self.document_dropout = Dropout(settings.document_dropout)
-        self.document_scores = nn.Linear(settings.document_width, n_scores)
-        self.crf = CRF(tags, n_layers=n_layers)
+        self.document_scores = task.scores(settings.document_width, settings.pairwise_crf)
 
     def encode_words(self, words: Tensors) -> Tensor:
         vectors = self.blank_vector(words["vectors"])
         has_vector = vectors.abs().sum(dim=1) > 0
         features = [
             vectors,
-            self.characters(words["characters"]),
+            self.character_cnn(*self.characters(words["characters"])),
             self.shapes(2 * words["shapes"] + has_vector),
             self.blank_frequent_word(self.frequent_words(words["frequent_words"])),
         ]
         return self.fusion(self.feature_dropout(torch.cat(features, dim=1)))
 
-    def read_context(
-        self, word_states: Tensor, tokens: Tensors
-    ) -> tuple[Tensor, list[tuple[float, Tensor]]]:
+    def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
         lanes, slots, sentences = tokens["lanes"], tokens["slots"], tokens.get("sentences")
         words = word_states.index_select(0, tokens["word_ids"])
-        inputs = self.word_dropout(words + self.spacing(tokens["spacing"]), sentences)
-        in_sentence = self.sentence_dropout(self.sentence_lstm(inputs, lanes, slots), sentences)
+        inputs = words + self.spacing(tokens["spacing"])
+        terms = [(self.spacing.weight, tokens["spacing"]), (word_states, tokens["word_ids"])]
+        if self.mix and self.from_encoder:
+            inputs = inputs + self.from_encoder(self.feature_dropout(self.mix(tokens["encoded"])))
+            terms = [(inputs, torch.arange(inputs.shape[0]))]
+        if torch.onnx.is_in_onnx_export():
+            states = self.sentence_lstm.read_sums(terms, lanes, slots)
+        else:
+            states = self.sentence_lstm(self.word_dropout(inputs, sentences), lanes, slots)
+        in_sentence = self.sentence_dropout(states, sentences)
         recalled = self.memory(in_sentence, tokens["mentions"])
         in_document = self.document_dropout(self.reader(recalled), sentences)
 
-        word_scores = self.word_scores(words).unflatten(1, self.score_shape)
-        sentence_scores = self.sentence_scores(in_sentence).unflatten(1, self.score_shape)
-        document_scores = self.document_scores(in_document).unflatten(1, self.score_shape)
-        return sentence_scores + document_scores, [
-            (self.settings.word_loss_weight, word_scores),
+        sentence_scores, scores = (
+            self.sentence_scores(in_sentence),
+            self.document_scores(in_document),
+        )
+        n_pairs = scores.shape[2] - sentence_scores.shape[2]
+        return scores + nn.functional.pad(sentence_scores, (0, n_pairs)), [
+            (self.settings.word_loss_weight, self.word_scores(words)),
             (self.settings.sentence_loss_weight, sentence_scores),
         ]

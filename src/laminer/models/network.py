@@ -1,32 +1,69 @@
 """What the training loop and the export need from every architecture."""
 
+import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+import torch
 from torch import Tensor, nn
 
+from laminer.features.batches import Reading
+from laminer.features.vocabulary import Vocabulary
 from laminer.layers.crf import CRF
+from laminer.layers.encoders import Encoder
+from laminer.layers.layer_mix import LayerMix
+from laminer.layers.tag_scores import TagScores
+from laminer.settings.presets import Settings
+from laminer.text.tagset import TagSet
 
 Tensors = Mapping[str, Tensor]
+# Scores for the CRF, and auxiliary scores [tokens, layers, tags] with the weights of their losses.
+Scores = tuple[Tensor, list[tuple[float, Tensor]]]
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a network is built for."""
+
+    vocabulary: Vocabulary
+    tags: TagSet
+    n_layers: int
+    encoder: Encoder | None
+
+    def scores(self, input_width: int, pairwise: bool = False) -> TagScores:
+        return TagScores(input_width, self.tags, self.n_layers, pairwise)
 
 
 class Network(nn.Module, ABC):
-    """Two stages, each exported as a graph: one per distinct word, and one over the tokens."""
+    """Two stages, each exported as a graph: one per distinct word, and one over the tokens.
 
-    crf: CRF
+    With a language model, `tokens["encoded"]` holds its outputs and `self.mix` makes them one
+    vector per token. The language model is a part of the network only if it is fine-tuned.
+    """
+
+    reading: Reading
     # The arrays of a `Batch` that each stage reads at tagging time.
     word_inputs: tuple[str, ...]
     context_inputs: tuple[str, ...]
+
+    def __init__(self, settings: Settings, task: Task) -> None:
+        super().__init__()
+        encoder = task.encoder
+        self.encoder = encoder if settings.fine_tune_encoder else None
+        self.mix = LayerMix(n_outputs=encoder.n_outputs, width=encoder.width) if encoder else None
+        self.crf = CRF(task.tags, n_layers=task.n_layers)
+        if settings.pairwise_crf:  # a token then has as many scores as there are pairs of tags
+            self.reading = dataclasses.replace(self.reading, batch_tokens=256)
 
     @abstractmethod
     def encode_words(self, words: Tensors) -> Tensor:
         """[words, width], each row depending on its word alone, so that tagging can cache it."""
 
     @abstractmethod
-    def read_context(
-        self, word_states: Tensor, tokens: Tensors
-    ) -> tuple[Tensor, list[tuple[float, Tensor]]]:
-        """Emissions [tokens, layers, tags], and auxiliary scores like them with their weights."""
+    def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores: ...
 
-    def forward(self, words: Tensors, tokens: Tensors) -> tuple[Tensor, list[tuple[float, Tensor]]]:
+    def forward(self, words: Tensors, tokens: Tensors, windows: Sequence[Tensors] = ()) -> Scores:
+        if self.encoder is not None:
+            tokens = {**tokens, "encoded": torch.cat([self.encoder(w) for w in windows])}
         return self.read_context(self.encode_words(words), tokens)

@@ -19,6 +19,7 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         f"- Trained on {files}: {training['documents']:,} documents, {training['entities']:,} "
         f"entities. Epoch {training['best_epoch']} of {len(training['history'])} was kept.",
         f"- Word vectors: {_literal(manifest['settings']['vectors'] or 'english')}.",
+        f"- Language model: {_literal(manifest['settings']['encoder'])}.",
         "- The folder holds frequent words of the training text. Share it as you would that text.",
     ]
     if scores is not None:

@@ -1,12 +1,22 @@
 """A training run as it goes, on standard error."""
 
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn, track
 
 from laminer.analysis.scores import Report
+
+T = TypeVar("T")
+
+
+def with_bar(items: Sequence[T], task: str, *, visible: bool) -> Iterable[T]:
+    """The items, under a bar on a terminal and after one line elsewhere."""
+    console = Console(stderr=True, quiet=not visible)
+    if not console.is_terminal:
+        console.print(f"{task}.")
+    return track(items, task, console=console, disable=not (visible and console.is_terminal))
 
 
 class TrainingProgress:

@@ -11,6 +11,8 @@ from pydantic import ValidationError
 from laminer.errors import LaminerError, PathLike, file_errors
 from laminer.settings.presets import PRESETS, Settings
 
+_LISTS = ("components", "encoder_layers")
+
 
 def resolve_settings(
     preset: str | None, config: PathLike | None, overrides: Mapping[str, Any]
@@ -25,6 +27,8 @@ def resolve_settings(
         return preset, PRESETS[preset].model_validate(from_file | dict(overrides))
     except ValidationError as error:
         problem = error.errors()[0]
+        if not problem["loc"]:
+            raise LaminerError(f"{preset} cannot be built: {problem['ctx']['error']}.") from None
         key = str(problem["loc"][0])
         place = "" if key in overrides else f"{config}: "
         if problem["type"] != "extra_forbidden":
@@ -38,7 +42,9 @@ def resolve_settings(
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """KEY=VALUE pairs, with values as in TOML except that strings need no quotes."""
+    """KEY=VALUE pairs, with values as in TOML except that strings need no quotes and lists no
+    brackets.
+    """
     values = {}
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
@@ -48,6 +54,9 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
             values[key] = tomllib.loads(f"value = {value}")["value"]
         except tomllib.TOMLDecodeError:
             values[key] = value
+        if key in _LISTS and not isinstance(values[key], list):
+            items = value.strip("[]").split(",")
+            values[key] = [int(item) if item.strip().isdigit() else item.strip() for item in items]
     return values
 
 

@@ -1,24 +1,30 @@
 """The settings of each preset. Their defaults live here and nowhere else."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Count = Annotated[int, Field(ge=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
+EvenWidth = Annotated[int, Field(ge=2, le=4096, multiple_of=2)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
+
+ROBERTA = "FacebookAI/roberta-base"
 
 
 class Settings(BaseModel):
-    """What every preset has: the data, the optimiser and the augmentation."""
+    """What every preset has: the data, pretrained parts, the optimiser and the augmentation."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    usual_epochs: ClassVar[int] = 26
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    epochs: Count | None = None  # by default 26, and more if that makes fewer than `min_steps`
+    epochs: Count | None = None  # by default `usual_epochs`, or enough for `min_steps`
     min_steps: Count = 500
     batch_tokens: Count = 700  # less for a corpus so small that an epoch would have few steps
+    batch_sentences: Annotated[int, Field(ge=0)] = 0  # if set, batches are of shuffled sentences
     row_tokens: Count = 64
     dev_share: Share = 0.1
     max_nesting: Count = 2
@@ -26,18 +32,36 @@ class Settings(BaseModel):
     vectors: str | None = None  # a path, a Hugging Face name or "none"; by default the bundled ones
     max_vectors: Annotated[int, Field(ge=1, lt=2**24)] = 1_000_000
     n_frequent_words: Annotated[int, Field(ge=0)] = 4000
+    min_word_count: Count = 2
+    lower_case_words: bool = False
 
-    learning_rate: Annotated[float, Field(gt=0)] = 3e-3
+    encoder: str = "none"  # a Hugging Face name or folder, or an ELMo folder
+    encoder_layers: list[Count] = []  # by default three from the middle; fine-tuned, the last
+    fine_tune_encoder: bool = False
+    encoder_learning_rate: Positive = 2e-5
+    encoder_cache_gb: Weight = 8.0
+
+    pairwise_crf: bool = False
+    wrong_tag_cost: Weight = 1.0
+
+    optimizer: Literal["adamw", "adam", "sgd"] = "adamw"
+    schedule: Literal["linear", "constant", "steps"] = "linear"
+    learning_rate: Positive = 3e-3
     warmup_share: Share = 0.03
     weight_decay: Weight = 0.02
-    max_gradient_norm: Annotated[float, Field(gt=0)] = 1.0
+    max_gradient_norm: Weight = 1.0  # 0 means no clipping
     average_decay: Share = 0.995
-    wrong_tag_cost: Weight = 1.0
 
     swap_names_prob: Share = 0.1
     capitals_prob: Share = 0.03
     lower_case_prob: Share = 0.02
     hide_spacing_prob: Share = 0.1
+
+    @model_validator(mode="after")
+    def _check_encoder(self) -> Self:
+        if self.encoder == "none" and (self.fine_tune_encoder or self.encoder_layers):
+            raise ValueError("fine_tune_encoder and encoder_layers need an --encoder")
+        return self
 
 
 class FastSettings(Settings):
@@ -62,4 +86,122 @@ class FastSettings(Settings):
     sentence_loss_weight: Weight = 0.3
 
 
-PRESETS: dict[str, type[Settings]] = {"fast": FastSettings}
+class AccurateSettings(FastSettings):
+    """The `fast` network over a frozen transformer."""
+
+    usual_epochs: ClassVar[int] = 8
+
+    encoder: str = ROBERTA
+    word_width: Width = 256
+    word_dropout: Share = 0.4
+
+
+class PaperSettings(Settings):
+    """Plain training, as in both papers: Adam, and no averaging, margin or augmentation."""
+
+    optimizer: Literal["adamw", "adam", "sgd"] = "adam"
+    learning_rate: Positive = 1e-3
+    warmup_share: Share = 0.0
+    weight_decay: Weight = 0.0
+    average_decay: Share = 0.0
+    wrong_tag_cost: Weight = 0.0
+    swap_names_prob: Share = 0.0
+    capitals_prob: Share = 0.0
+    lower_case_prob: Share = 0.0
+    # Stored vectors have a mean square of 1. This gives 300 of them GloVe's usual length, 6.
+    vector_scale: Positive = 0.35
+
+
+class AmffSettings(PaperSettings):
+    """Yang et al. 2020. The paper gives no sizes; these are those of its official code."""
+
+    usual_epochs: ClassVar[int] = 25
+
+    batch_sentences: Annotated[int, Field(ge=0)] = 16
+    schedule: Literal["linear", "constant", "steps"] = "constant"
+    max_gradient_norm: Weight = 0.0
+    n_frequent_words: Annotated[int, Field(ge=0)] = 0
+
+    components: Annotated[list[str], Field(min_length=1)] = ["CG", "CL", "WG", "WL"]
+    use_attention: bool = True
+    use_word_lstm: bool = False  # AMFF*
+    scale_word_attention: bool = False
+
+    character_width: Width = 100
+    character_lstm_width: Width = 25  # per direction
+    attention_width: Width = 200
+    n_character_filters: Width = 50
+    sentence_width: Width = 100  # per direction
+    dropout: Share = 0.5
+    word_dropout: Share = 0.0
+
+    @model_validator(mode="after")
+    def _check_components(self) -> Self:
+        if len(set(self.components)) < len(self.components):
+            raise ValueError("components names one twice")
+        if self.use_word_lstm and not {"WG", "WL"} & set(self.components):
+            raise ValueError("use_word_lstm needs the component WG or WL")
+        return self
+
+
+class MultiContextSettings(PaperSettings):
+    """Chen et al. 2020, Table 2. Widths of BiGRUs are totals over both directions."""
+
+    usual_epochs: ClassVar[int] = 30
+
+    encoder: str = ROBERTA
+    schedule: Literal["linear", "constant", "steps"] = "steps"
+    max_gradient_norm: Weight = 5.0
+    # Word vectors are fine-tuned, so each word of the training data has a trained part.
+    n_frequent_words: Annotated[int, Field(ge=0)] = 100_000
+    min_word_count: Count = 1
+    lower_case_words: bool = True
+
+    use_document_context: bool = True
+    document_fusion: Literal["replace", "initialize", "add", "concatenate"] = "replace"
+    document_attention: Literal["multi-head", "self", "neural"] = "multi-head"
+    use_word_context: bool = True
+    word_fusion: Literal["crf", "bottom", "input"] = "crf"
+
+    character_width: Width = 25  # d_ce
+    position_width: Width = 30  # d_pe
+    character_total_width: EvenWidth = 80  # d_ch
+    bottom_total_width: EvenWidth = 300  # d_wh
+    sentence_total_width: EvenWidth = 300  # d_sh
+    top_total_width: EvenWidth = 300  # d_sqh
+    pooling_width: Width = 100  # d_na
+    head_width: Width = 60  # d_sa
+    classifier_width: Width = 64  # d_lch
+    n_heads: Count = 5  # H
+    word_loss_weight: Weight = 0.1  # λ
+    dropout: Share = 0.25
+
+    @model_validator(mode="after")
+    def _check_widths(self) -> Self:
+        needed = "top_total_width" if self.document_fusion == "initialize" else "bottom_total_width"
+        if (
+            self.use_document_context
+            and self.document_fusion != "concatenate"
+            and self.sentence_total_width != getattr(self, needed)
+        ):
+            raise ValueError(
+                f'document_fusion = "{self.document_fusion}" needs sentence_total_width '
+                f"({self.sentence_total_width}) to equal {needed} ({getattr(self, needed)})"
+            )
+        return self
+
+
+class TagLMSettings(MultiContextSettings):
+    """Peters et al. 2017, as Chen et al. run it: their model without its two contexts."""
+
+    use_document_context: bool = False
+    use_word_context: bool = False
+
+
+PRESETS: dict[str, type[Settings]] = {
+    "fast": FastSettings,
+    "accurate": AccurateSettings,
+    "amff": AmffSettings,
+    "multi-context": MultiContextSettings,
+    "taglm": TagLMSettings,
+}

@@ -3,13 +3,14 @@
     score(y) = start[y_1] + Σ_t emissions[t, y_t] + Σ_t transitions[y_t, y_t+1] + end[y_n]
     p(y) ∝ exp(score(y) / temperature)
 
+In a pairwise CRF the network adds a score of its own to each transition at each token.
 Many chains are decoded at once, step by step, with no padding.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +64,12 @@ class Decoder:
         """`emissions` [tokens, tags] are one layer's, for chains laid end to end."""
         tags, steps = self.tags, _Steps(np.array(lengths))
         is_opener, is_closer = tags.mask(tags.openers), tags.mask(tags.closers)
-        moves = np.where(tags.legal_moves, self.transitions[layer], -np.inf)
+        # [1, from, to]; or if pairwise [tokens, from, to], the moves into each token
+        moves = np.where(tags.legal_moves, self.transitions[layer], -np.inf)[None]
+        emissions, pairs = emissions[:, : len(tags)], emissions[:, len(tags) :]
+        if pairs.size:
+            moves = moves + pairs.reshape(-1, len(tags), len(tags))
+            moves -= moves.max(axis=(1, 2), keepdims=True)
         scores = emissions - emissions.max(axis=1, keepdims=True)
         scores[steps.firsts] += np.where(is_opener, self.start[layer], -np.inf)
         scores[steps.lasts] += np.where(is_closer, self.end[layer], -np.inf)
@@ -81,13 +87,17 @@ class Decoder:
         """Viterbi over legal moves only."""
         closers, openers = self.tags.closers, self.tags.openers
         begin, inner, end = (self.tags.block(prefix) for prefix in "BIE")
-        between = moves[closers, openers]
+        moves = _in_order(moves, steps.forward)
+        pairwise_crf = len(moves) > 1
+        between = moves[:, closers, openers]
         # A closer more than this below the best one cannot be any opener's best predecessor.
         # Few remain, which keeps the work per token linear in the number of labels.
-        spread = np.ptp(between, axis=0).max()
-        begin_inner, inner_inner, begin_end, inner_end = (
-            moves[source, target].diagonal() for target in (inner, end) for source in (begin, inner)
-        )
+        spread = np.ptp(between, axis=1).max()
+        within = [
+            moves[:, source, target].diagonal(axis1=1, axis2=2)
+            for target in (inner, end)
+            for source in (begin, inner)
+        ]
         best = np.empty_like(scores)
         best[steps.forward] = scores
         chains = np.arange(len(steps.firsts))
@@ -95,17 +105,22 @@ class Decoder:
             before, now = best[previous : previous + stop - first], best[first:stop]
             closed = before[:, closers]
             rows, columns = (closed >= closed.max(axis=1, keepdims=True) - spread).nonzero()
-            options = between[columns] + closed[rows, columns][:, None]
+            options = between[first + rows if pairwise_crf else 0, columns]
+            options += closed[rows, columns][:, None]
             now[:, openers] += np.maximum.reduceat(options, rows.searchsorted(chains[: len(now)]))
+            begin_inner, inner_inner, begin_end, inner_end = (
+                [move[first:stop] for move in within] if pairwise_crf else within
+            )
             begun, continued = before[:, begin], before[:, inner]
             now[:, inner] += np.maximum(begun + begin_inner, continued + inner_inner)
             now[:, end] += np.maximum(begun + begin_end, continued + inner_end)
 
-        moves_into = np.ascontiguousarray(moves.T)
+        moves_into = np.ascontiguousarray(moves.mT)
         path = np.empty(len(scores), np.int64)
         following = path[:0]
         for first, stop in reversed(steps.bounds):
-            best[first : first + len(following)] += moves_into[following]
+            places = stop + chains[: len(following)] if pairwise_crf else 0
+            best[first : first + len(following)] += moves_into[places, following]
             following = path[first:stop] = best[first:stop].argmax(axis=1)
         return path[steps.forward]
 
@@ -124,14 +139,22 @@ class Decoder:
         move_weights = np.exp(moves / self.temperature, dtype=np.float64)
         # Backward is forward over reversed chains, so both run in one loop. `arriving` is the
         # weight of all ways into a tag, and `through` includes the tag's own; it sums to 1.
-        matrices = np.stack([move_weights, move_weights.T])
+        leaving = np.roll(move_weights, -1, axis=0).mT
+        matrices = np.stack(
+            [_in_order(move_weights, steps.forward), _in_order(leaving, steps.backward)]
+        )
+        pairwise_crf = len(moves) > 1
         through = np.empty((2, *weights.shape))
         through[0, steps.forward] = through[1, steps.backward] = weights
         arriving = np.ones_like(through)
         ones = np.ones((weights.shape[1], 1))
         for (previous, _), (first, stop) in pairwise(steps.bounds):
             before, now = through[:, previous : previous + stop - first], through[:, first:stop]
-            now *= np.matmul(before, matrices, out=arriving[:, first:stop])
+            if pairwise_crf:
+                arriving[:, first:stop] = (before[:, :, None] @ matrices[:, first:stop])[:, :, 0]
+            else:
+                np.matmul(before, matrices[:, 0], out=arriving[:, first:stop])
+            now *= arriving[:, first:stop]
             now /= now @ ones
 
         marginals = through[0, steps.forward[lasts]] * arriving[1, steps.backward[lasts]]
@@ -140,9 +163,14 @@ class Decoder:
         tag, following = path[going_on], path[going_on + 1]
         given_next = (
             through[0, steps.forward[going_on], tag]
-            * move_weights[tag, following]
+            * move_weights[going_on + 1 if pairwise_crf else 0, tag, following]
             / arriving[0, steps.forward[going_on + 1], following]
         )
         entity = starts.searchsorted(going_on, side="right") - 1
         np.multiply.at(last, entity, given_next)
         return last
+
+
+def _in_order(moves: NDArray[Any], places: Indices) -> NDArray[Any]:
+    """Moves per token in the order of the steps; moves that all tokens share stay as they are."""
+    return moves[np.argsort(places)] if len(moves) > 1 else moves

@@ -10,6 +10,8 @@ import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.features.batches import Reading
+from laminer.features.encoder_text import EncoderText
 from laminer.features.vectors import Arrays, WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.text.tokens import TokenRule
@@ -21,6 +23,7 @@ DEFAULT_MODEL = "english"
 MANIFEST = "model.json"
 CARD = "README.md"
 VOCABULARY = "vocabulary.json"
+ENCODER_TEXT = "encoder.json"
 VECTORS = "vectors.safetensors"
 WEIGHTS = "weights.safetensors"
 
@@ -45,7 +48,9 @@ class Manifest(BaseModel):
     labels: tuple[str, ...]
     token_rule: TokenRule
     temperature: Annotated[float, Field(gt=0)]
-    graphs: dict[str, Graph]  # "word" runs per distinct word, and "context" per batch
+    reading: Reading = Reading()
+    # "word" runs per distinct word, "encoder" (if there is one) per window, "context" per batch.
+    graphs: dict[str, Graph]
     training: dict[str, Any]
     dev_scores: dict[str, Any] | None
     checksums: dict[FileName, int]  # CRC-32 of every file but the manifest and the card
@@ -99,12 +104,24 @@ class ModelFolder:
 
     def vocabulary(self) -> Vocabulary:
         stored = json.loads(self.read(VOCABULARY))
-        return Vocabulary(stored["characters"], tuple(stored["frequent_words"]), self.vectors())
+        return Vocabulary(
+            stored["characters"],
+            tuple(stored["frequent_words"]),
+            self.vectors(),
+            stored.get("lower_case", False),
+        )
+
+    def encoder_text(self) -> EncoderText:
+        return EncoderText.from_description(json.loads(self.read(ENCODER_TEXT)))
 
 
 def vocabulary_files(vocabulary: Vocabulary) -> dict[str, bytes]:
     """The files that `ModelFolder.vocabulary` reads. The JSON has no line end to be translated."""
-    stored = {"characters": vocabulary.characters, "frequent_words": vocabulary.frequent_words}
+    stored = {
+        "characters": vocabulary.characters,
+        "frequent_words": vocabulary.frequent_words,
+        "lower_case": vocabulary.lower_case,
+    }
     return {
         VOCABULARY: json.dumps(stored).encode(),
         VECTORS: safetensors.numpy.save(vocabulary.vectors.arrays),

@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from laminer.errors import LaminerError, PathLike
 from laminer.features.batches import make_batch
 from laminer.features.passages import Passage
@@ -12,7 +14,7 @@ from laminer.features.vectors import Arrays
 from laminer.features.word_cache import WordCache
 from laminer.tagging.decoder import Decoder
 from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST, ModelFolder, damaged
-from laminer.tagging.tagger import ROW_TOKENS, Tagger
+from laminer.tagging.tagger import Tagger
 from laminer.text.tagset import TagSet
 
 CACHED_WORDS = 65_536
@@ -34,13 +36,17 @@ def load(
     if crf[0].shape[-1] != len(tags) or not {"word", "context"} <= manifest.graphs.keys():
         raise damaged(folder.path / MANIFEST, "does not describe the weights beside it")
     decoder = Decoder(tags, crf[0], crf[1], crf[2], manifest.temperature)
-    return Tagger(manifest.token_rule, OnnxScorer(folder, threads, device), decoder)
+    return Tagger(
+        manifest.token_rule, OnnxScorer(folder, threads, device), decoder, manifest.reading
+    )
 
 
 class OnnxScorer:
     def __init__(self, folder: ModelFolder, threads: int | None, device: str) -> None:
         self._graphs = folder.manifest.graphs
+        self._reading = folder.manifest.reading
         self._vocabulary = folder.vocabulary()
+        self._encoder_text = folder.encoder_text() if "encoder" in self._graphs else None
         self._sessions = {
             name: _open_session(folder.read(graph.file), threads, device)
             for name, graph in self._graphs.items()
@@ -48,7 +54,11 @@ class OnnxScorer:
         self._word_states = WordCache(self._describe, CACHED_WORDS)
 
     def __call__(self, passages: Sequence[Passage]) -> Floats:
-        batch = make_batch(passages, self._word_states, ROW_TOKENS)
+        batch = make_batch(passages, self._word_states, self._reading)
+        if self._encoder_text is not None:
+            windows = (w for passage in passages for w in self._encoder_text.windows(passage))
+            encoded = [self._run("encoder", window)["encoded"] for window in windows]
+            batch.tokens["encoded"] = np.concatenate(encoded)
         return self._run("context", batch.words | batch.tokens)["emissions"]
 
     def _describe(self, words: Sequence[str]) -> Arrays:

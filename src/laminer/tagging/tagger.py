@@ -2,25 +2,23 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
+from laminer.features.batches import Reading
 from laminer.features.passages import Passage, Window, batched, starts_within
 from laminer.features.quantization import Floats
-from laminer.tagging.chains import chain_starts
+from laminer.tagging.chains import cut_chains
 from laminer.tagging.decoder import Decoder
 from laminer.text.tokens import TokenRule, Tokens, tokenize
 
-# Passages -> emissions [tokens, layers, tags]
+# Passages -> scores [tokens, layers, tags], and for a pairwise CRF those of tag pairs after them
 Scorer = Callable[[Sequence[Passage]], Floats]
 
-PASSAGE_TOKENS = 2048
-ROW_TOKENS = 192
-_BATCH_TOKENS = 8192
 _BATCH_SCORES = 1_000_000  # tokens × tags, which bounds memory under many labels
 
 
@@ -33,18 +31,20 @@ class _Job(NamedTuple):
 
 class _Chain(NamedTuple):
     job: _Job
-    start: int
+    start: int  # of the emissions, in the document
     emissions: Floats
+    own: range  # entities that start here belong to this chain
 
 
 class Tagger:
     """A loaded model; get one from `laminer.load` or `laminer.train`. Threads may share it."""
 
-    def __init__(self, rule: TokenRule, scorer: Scorer, decoder: Decoder) -> None:
+    def __init__(self, rule: TokenRule, scorer: Scorer, decoder: Decoder, reading: Reading) -> None:
         self._rule = rule
         self._scorer = scorer
         self._decoder = decoder
-        self._batch_tokens = min(_BATCH_TOKENS, _BATCH_SCORES // decoder.start.size)
+        self._reading = reading
+        self._batch_tokens = min(reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -84,8 +84,8 @@ class Tagger:
         def size(piece: tuple[_Job, Window]) -> int:
             return piece[1].end - piece[1].start
 
-        pieces = ((job, window) for job in jobs for window in job.whole.windows(PASSAGE_TOKENS))
-        unfinished: list[Floats] = []  # the last chain of a document that goes on
+        pieces = ((job, window) for job in jobs for window in self._reading.passages(job.whole))
+        unfinished: list[_Chain] = []  # the last chain of a document that goes on
         for batch in batched(pieces, size, self._batch_tokens):
             passages = [job.whole.part(w.read_start, w.read_end) for job, w in batch]
             scored = self._scorer(passages)
@@ -93,15 +93,16 @@ class Tagger:
             offsets = accumulate(map(len, passages), initial=0)
             for (job, window), offset in zip(batch, offsets, strict=False):
                 offset -= window.read_start
-                own = scored[offset + window.start : offset + window.end]
-                emissions = np.concatenate([unfinished.pop(), own]) if unfinished else own
+                emissions, lead = scored[offset + window.start : offset + window.end], 0
+                if unfinished:
+                    held = unfinished.pop()
+                    emissions, lead = np.concatenate([held.emissions, emissions]), held.own.start
                 first = window.end - len(emissions)
                 blocks = starts_within(job.whole.block_starts, first, window.end)
-                starts = chain_starts(emissions, blocks, self._decoder.tags)
-                for start, end in pairwise([*starts, len(emissions)]):
-                    chains.append(_Chain(job, first + start, emissions[start:end]))
+                for a, start, end, b in cut_chains(emissions, blocks, lead, self._decoder.tags):
+                    chains.append(_Chain(job, first + a, emissions[a:b], range(start - a, end - a)))
                 if window.end < len(job.whole):
-                    unfinished.append(chains.pop().emissions)
+                    unfinished.append(chains.pop())
             if chains:
                 yield chains
 
@@ -120,7 +121,9 @@ class Tagger:
                 found.scores.round(6).tolist(),
                 strict=True,
             ):
-                job, shift, _ = chains[owner]
+                job, shift, _, own = chains[owner]
+                if first not in own:
+                    continue
                 start = job.tokens.starts.item(shift + first)
                 end = job.tokens.ends.item(shift + stop - 1)
                 text = job.document.text[start:end]

@@ -22,13 +22,13 @@ HYPHENS = "-‐‑"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}ʼ]]"
 # Marks and invisible characters, such as a soft hyphen, never end a word.
-_RUN = rf"{_LETTER}++(?:\p{{M}}++{_LETTER}*+|[\p{{Cf}}--\u200b]++{_LETTER}++)*+"
+_RUN = rf"{_LETTER}++(?:\p{{M}}++{_LETTER}*+|[\p{{Cf}}--\u200b]++{_LETTER}++){{0,99}}+"
 _CLITIC = rf"[{APOSTROPHES}](?i:s|re|ve|ll|d|m)(?![\p{{L}}\p{{N}}\p{{M}}])"
 _NEGATION = rf"(?i:n[{APOSTROPHES}]t)(?![\p{{L}}\p{{N}}\p{{M}}])"
 # One visible character with all that modifies it: marks, skin tones, joined emoji, a flag's pair.
 _SYMBOL = (
     r"\p{Regional_Indicator}{2}|[^\s\p{Cf}\p{Cc}]"
-    r"(?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic})*+"
+    r"(?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic}){0,30}+"
 )
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
@@ -108,7 +108,9 @@ def _any_of(characters: str) -> str:
 
 @lru_cache(maxsize=32)
 def _pattern(rule: TokenRule) -> regex.Pattern[str]:
-    """One group that matches a token. Repeats are possessive or bounded, so time is linear."""
+    """One group that matches a token. Repeats are possessive, so time is linear, and those of
+    groups are bounded, as the engine keeps a record of each.
+    """
     if rule.characters:
         return regex.compile(f"({_SYMBOL})", regex.V1)
     joints = []
@@ -122,7 +124,7 @@ def _pattern(rule: TokenRule) -> regex.Pattern[str]:
         )
     if rule.digit_joiners:
         joints.append(rf"(?<=\d){_any_of(with_look_alikes(rule.digit_joiners))}(?=\d)")
-    word = _RUN + (rf"(?:(?:{'|'.join(joints)}){_RUN})*+" if joints else "")
+    word = _RUN + (rf"(?:(?:{'|'.join(joints)}){_RUN}){{0,30}}+" if joints else "")
 
     abbreviated = [r"\p{Lu}\p{M}{0,3}", r"(?:\p{L}\p{M}{0,3}\.){1,5}\p{L}\p{M}{0,3}"]
     abbreviated = abbreviated if rule.initials else []
@@ -137,7 +139,7 @@ def _pattern(rule: TokenRule) -> regex.Pattern[str]:
         word += rf"(?:\.(?!\.)(?<=(?<![\w{APOSTROPHES}&-])(?:{'|'.join(abbreviated)})\.))?+"
 
     # Most tokens are plain letters before a space; trying that first halves the time.
-    choices = [r"[A-Za-z]++(?= )"]
+    choices = [r"[A-Za-z]++(?=,? )"]
     if rule.links:
         choices.append(r"(?:https?://|www\.)[!#-'*-;=?-Z_a-z~]{1,2000}(?<=[\w/])")
     if rule.clitics:
@@ -148,4 +150,4 @@ def _pattern(rule: TokenRule) -> regex.Pattern[str]:
     if rule.repeats:
         choices.append(r"\.\.++|--++")
     choices.append(_SYMBOL)
-    return regex.compile(f"({'|'.join(choices)})", regex.V1)
+    return regex.compile(rf"(?=\S)({'|'.join(choices)})", regex.V1)

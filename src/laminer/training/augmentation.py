@@ -16,6 +16,10 @@ from laminer.training.examples import Example
 
 class Augmenter:
     def __init__(self, examples: Sequence[Example], settings: Settings) -> None:
+        if settings.encoder != "none" and not settings.fine_tune_encoder:
+            # A frozen language model reads each text once, so the words must stay as they are.
+            unchanged = dict.fromkeys(["swap_names_prob", "capitals_prob", "lower_case_prob"], 0.0)
+            settings = settings.model_copy(update=unchanged)
         self._settings = settings
         # label -> distinct names, each with the white space between its words
         names: defaultdict[str, dict[tuple[str, ...], Indices]] = defaultdict(dict)

@@ -5,21 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from laminer.documents import Document
-from laminer.features.passages import Passage
+from laminer.features.passages import Passage, batched
 from laminer.features.quantization import Floats
-from laminer.layers.crf import CRF
-from laminer.tagging.tagger import Scorer, Tagger
 from laminer.text.alignment import trimmed_span
-from laminer.text.tokens import TokenRule
+from laminer.training.loop import Trainer
 
 _TEMPERATURES = [round(1.15**power, 2) for power in range(-1, 12)]
 _MIN_ENTITIES = 100
+_MAX_CHARACTERS = 300_000
 
 
-def fit_temperature(dev: Sequence[Document], rule: TokenRule, scorer: Scorer, crf: CRF) -> float:
+def fit_temperature(trainer: Trainer, dev: Sequence[Document]) -> float:
     """The one with the least log loss on dev's predictions. It never changes which are made."""
+    dev = next(batched(dev, lambda document: len(document.text), _MAX_CHARACTERS), [])
     if sum(len(document.entities) for document in dev) < _MIN_ENTITIES:
         return 1.0
+    scorer = trainer.feeder.scorer(trainer.best)
     recorded: list[Floats] = []
 
     def record(passages: Sequence[Passage]) -> Floats:
@@ -30,7 +31,7 @@ def fit_temperature(dev: Sequence[Document], rule: TokenRule, scorer: Scorer, cr
         replay = iter(recorded)
         source = (lambda _: next(replay)) if recorded else record
         chances = []
-        tagged = Tagger(rule, source, crf.decoder(temperature)).tag_many(dev)
+        tagged = trainer.tagger(trainer.best, temperature, source).tag_many(dev)
         for truth, guess in zip(dev, tagged, strict=True):
             right = {(trimmed_span(entity), entity.label) for entity in truth.entities}
             for entity in guess.entities:

@@ -22,7 +22,7 @@ from laminer.training.examples import Example, cut_examples, make_examples
 logger = logging.getLogger(__name__)
 
 MAX_LABELS = 250
-_EPOCHS = 26
+_MAX_PAIRWISE_LABELS = 16
 _MIN_BATCH_TOKENS = 64
 _MIN_PASSAGE_TOKENS = 256
 _STEPS_PER_SMALL_EPOCH = 24
@@ -57,6 +57,11 @@ def prepare_corpus(
     examples = make_examples(training, rule, settings.max_nesting)
     labels = sorted({c.label for example in examples for layer in example.layers for c in layer})
     _check_labels(labels, dev)
+    if settings.pairwise_crf and len(labels) > _MAX_PAIRWISE_LABELS:
+        raise LaminerError(
+            f"pairwise_crf has weights for every pair of tags, and takes at most "
+            f"{_MAX_PAIRWISE_LABELS} labels; the training data has {len(labels)}."
+        )
 
     words = [word for example in examples for word in example.passage.words]
     sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
@@ -67,18 +72,22 @@ def prepare_corpus(
 
     small_batch = max(_MIN_BATCH_TOKENS, len(words) // _STEPS_PER_SMALL_EPOCH)
     batch_tokens = min(settings.batch_tokens, small_batch)
-    examples = cut_examples(examples, max(batch_tokens, _MIN_PASSAGE_TOKENS))
+    examples = cut_examples(
+        examples, max(batch_tokens, _MIN_PASSAGE_TOKENS), bool(settings.batch_sentences)
+    )
     steps_per_epoch = min(len(examples), ceil(len(words) / batch_tokens))
+    if settings.batch_sentences:
+        steps_per_epoch = ceil(len(examples) / settings.batch_sentences)
     return Corpus(
         training,
         dev,
         rule,
         TagSet(tuple(labels)),
         max(len(example.layers) for example in examples),
-        Vocabulary.fit(words, settings.n_frequent_words, vectors),
+        Vocabulary.fit(words, settings, vectors),
         examples,
         batch_tokens,
-        settings.epochs or max(_EPOCHS, ceil(settings.min_steps / steps_per_epoch)),
+        settings.epochs or max(settings.usual_epochs, ceil(settings.min_steps / steps_per_epoch)),
     )
 
 

@@ -1,6 +1,7 @@
 """Holding out documents for dev scores when no dev set is given."""
 
 import logging
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -66,16 +67,18 @@ def _pieces(document: Document) -> Iterator[Document]:
         if token - last >= _PIECE_TOKENS and tokens.starts[token] not in crossed:
             cuts.append(int(tokens.starts[token]))
             last = token
+    given = [sentence for sentence in document.sentences or () if sentence]
     for start, end in pairwise([*cuts, len(document.text)]):
+        first, stop = (bisect_left(given, edge, key=lambda s: s[0][0]) for edge in (start, end))
         sentences = document.sentences and tuple(
-            tuple((a - start, b - start) for a, b in sentence)
-            for sentence in document.sentences
-            if sentence and start <= sentence[0][0] < end
+            tuple((a - start, b - start) for a, b in sentence) for sentence in given[first:stop]
+        )
+        first, stop = (
+            bisect_left(document.entities, edge, key=lambda e: e.start) for edge in (start, end)
         )
         entities = tuple(
             Entity(entity.start - start, entity.end - start, entity.label)
-            for entity in document.entities
-            if start <= entity.start < end
+            for entity in document.entities[first:stop]
         )
         yield Document(
             document.text[start:end],

@@ -1,8 +1,10 @@
 """Annotated documents to training examples: passages, with the tags that each token may have."""
 
+import dataclasses
 import logging
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +12,16 @@ from numpy.typing import NDArray
 
 from laminer.documents import Document, Entity
 from laminer.errors import shorten
-from laminer.features.passages import Passage
+from laminer.features.batches import Reading
+from laminer.features.passages import Passage, Window
 from laminer.text.alignment import assign_layers, covered_tokens, crosses_block
 from laminer.text.schemes import Chunk
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import TokenRule, tokenize
 
 logger = logging.getLogger(__name__)
+
+_MAX_SENTENCES = 128
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,10 @@ class Example:
                 if a < end and b > start
             ]
 
-        layers = [touching(layer) for layer in self.layers]
+        def near(layer: list[Chunk]) -> list[Chunk]:  # a layer's chunks are in order and apart
+            return layer[max(bisect_left(layer, (start,)) - 1, 0) : bisect_left(layer, (end,))]
+
+        layers = [touching(near(layer)) for layer in self.layers]
         return Example(
             self.passage.part(start, end),
             [[chunk for chunk, whole in layer if whole] for layer in layers],
@@ -45,6 +53,12 @@ class Example:
             + [chunk for layer in layers for chunk, whole in layer if not whole],
             self.labels,
         )
+
+    def sentences(self, limit: int) -> Iterator[Window]:
+        """A window per sentence, or per several if an entity runs from one into the next."""
+        inside = {t for layer in self.layers for a, b, _ in layer for t in range(a + 1, b)}
+        starts = [start for start in self.passage.sentence_starts if start not in inside]
+        return dataclasses.replace(self.passage, sentence_starts=starts).sentence_windows(limit)
 
     def allowed_tags(self, tags: TagSet, n_layers: int) -> NDArray[np.bool_]:
         """[tokens, layers, tags]. Outside entities, labels that nobody looked for are allowed."""
@@ -103,9 +117,15 @@ def make_examples(
     return examples
 
 
-def cut_examples(examples: Sequence[Example], limit: int) -> list[Example]:
-    return [
-        example.part(window.read_start, window.read_end)
-        for example in examples
-        for window in example.passage.windows(limit)
-    ]
+def cut_examples(examples: Sequence[Example], limit: int, by_sentence: bool) -> list[Example]:
+    """Pieces that fit a batch. Each remembers the longer passage that it was cut from."""
+    pieces = []
+    for example in examples:
+        for outer in Reading().passages(example.passage):
+            whole = example.part(outer.read_start, outer.read_end)
+            windows = whole.passage.windows(limit, _MAX_SENTENCES)
+            for start, _, _, end in whole.sentences(limit) if by_sentence else windows:
+                piece = whole.part(start, end)
+                passage = dataclasses.replace(piece.passage, origin=(whole.passage, start))
+                pieces.append(dataclasses.replace(piece, passage=passage))
+    return pieces

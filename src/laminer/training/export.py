@@ -2,9 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
 
 import numpy as np
 import onnxscript.optimizer
@@ -13,24 +12,26 @@ from torch import Tensor, nn
 
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.features.batches import make_batch
+from laminer.features.batches import Reading, make_batch
 from laminer.features.passages import Passage, batched
 from laminer.features.vocabulary import Vocabulary
+from laminer.layers.encoders import Encoder
 from laminer.models.network import Network, Tensors
 from laminer.tagging.folder import Graph
-from laminer.tagging.tagger import PASSAGE_TOKENS, Scorer
+from laminer.tagging.tagger import Scorer
 from laminer.text.tokens import TokenRule, split_text, tokenize
-from laminer.training.network_scorer import to_tensors
+from laminer.training.feeder import to_tensors
 
 _OPSET = 18
 _TOLERANCE = 2e-3
-_CHECKED_BATCHES = 25
+_CHECKED_TOKENS = 4000
+_GRIDS = ("lanes", "rows", "passages")  # the arrays of a batch with two free axes
 
 
 class _Stage(nn.Module):
     """One stage of a network, as a module with positional inputs."""
 
-    def __init__(self, network: Network, run: Callable[[Tensors], Tensor], names: list[str]):
+    def __init__(self, network: nn.Module, run: Callable[[Tensors], Tensor], names: list[str]):
         super().__init__()
         self.network, self.run, self.names = network, run, names
 
@@ -38,64 +39,80 @@ class _Stage(nn.Module):
         return self.run(dict(zip(self.names, inputs, strict=True)))
 
 
-def export_graphs(network: Network, vocabulary: Vocabulary) -> dict[str, tuple[Graph, bytes]]:
-    """`network` is on the CPU. Every axis of the sample is above 1, or it would be fixed."""
-    network.eval()
+def export_graphs(
+    network: Network, vocabulary: Vocabulary, encoder: Encoder | None
+) -> dict[str, tuple[Graph, bytes]]:
+    """Everything is on the CPU. Each free axis of the sample is above 1, or it would be fixed."""
+    cpu = torch.device("cpu")
     passages = [Passage.of(split_text("A b c d. E f a", TokenRule()))] * 3
-    batch = make_batch(passages, vocabulary.encode, row_tokens=16)
-    arrays = to_tensors(batch.words | batch.tokens, torch.device("cpu"))
+    batch = make_batch(passages, vocabulary.encode, network.reading)
+    arrays = to_tensors(batch.words | batch.tokens, cpu)
     with torch.no_grad():
-        arrays["word_states"] = network.encode_words(arrays)
+        arrays["word_states"] = network.eval().encode_words(arrays)
+    context_inputs = ["word_states", *network.context_inputs]
+    graphs = {}
+    if encoder is not None:
+        window = to_tensors(next(encoder.text.windows(passages[0])), cpu)
+        stage = _Stage(encoder, encoder.__call__, list(window))
+        graphs["encoder"] = _export(stage, window, encoder.free_axes, "encoder", "encoded")
+        arrays["encoded"] = torch.zeros(len(arrays["word_ids"]), encoder.n_outputs, encoder.width)
+        context_inputs.append("encoded")
 
-    def export(
-        name: str, run: Callable[[Tensors], Tensor], inputs: list[str], output: str
-    ) -> tuple[Graph, bytes]:
-        free = torch.export.Dim.DYNAMIC
-        shapes = tuple({0: free, 1: free} if key == "lanes" else {0: free} for key in inputs)
-        with _quiet():
-            program = torch.onnx.export(
-                _Stage(network, run, inputs).eval(),
-                tuple(arrays[key] for key in inputs),
-                input_names=inputs,
-                output_names=[output],
-                dynamic_shapes=(shapes,),
-                opset_version=_OPSET,
-                verbose=False,
-            )
-            assert program is not None
-            # Weights that were rearranged for ONNX become constants, whatever their size.
-            onnxscript.optimizer.optimize(
-                program.model, input_size_limit=2**30, output_size_limit=2**30
-            )
-        model = program.model_proto
-        # The exporter notes stack traces, with the paths of this computer.
-        graph = model.graph
-        for part in (graph, *graph.node, *graph.input, *graph.value_info, *graph.initializer):
-            part.ClearField("metadata_props")
-        description = Graph(file=f"{name}.onnx", inputs=inputs, outputs=[output])
-        return description, model.SerializeToString()
-
-    return {
-        "word": export("word", network.encode_words, list(network.word_inputs), "word_states"),
-        "context": export(
-            "context",
-            lambda inputs: network.read_context(inputs["word_states"], inputs)[0],
-            ["word_states", *network.context_inputs],
-            "emissions",
-        ),
+    free_axes = {name: (0, 1) if name in _GRIDS else (0,) for name in arrays}
+    words = _Stage(network, network.encode_words, list(network.word_inputs))
+    context = _Stage(
+        network, lambda given: network.read_context(given["word_states"], given)[0], context_inputs
+    )
+    return graphs | {
+        "word": _export(words, arrays, free_axes, "word", "word_states"),
+        "context": _export(context, arrays, free_axes, "context", "emissions"),
     }
 
 
+def _export(
+    stage: _Stage, sample: Tensors, free_axes: Mapping[str, Sequence[int]], name: str, output: str
+) -> tuple[Graph, bytes]:
+    shapes = tuple(dict.fromkeys(free_axes[key], torch.export.Dim.DYNAMIC) for key in stage.names)
+    with _quiet(), torch.no_grad():
+        program = torch.onnx.export(
+            stage.eval(),
+            tuple(sample[key] for key in stage.names),
+            input_names=stage.names,
+            output_names=[output],
+            dynamic_shapes=(shapes,),
+            opset_version=_OPSET,
+            verbose=False,
+        )
+        assert program is not None
+        # Weights that were rearranged for ONNX become constants, whatever their size.
+        onnxscript.optimizer.optimize(
+            program.model, input_size_limit=2**30, output_size_limit=2**30
+        )
+    # The exporter notes stack traces, with the paths of this computer.
+    for graph in program.model.graphs():
+        outputs = (value for node in graph for value in node.outputs)
+        for part in (graph, *graph, *graph.inputs, *graph.initializers.values(), *outputs):
+            part.metadata_props.clear()
+    description = Graph(file=f"{name}.onnx", inputs=stage.names, outputs=[output])
+    return description, program.model_proto.SerializeToString()
+
+
 def check_export(
-    trained: Scorer, exported: Scorer, documents: Sequence[Document], rule: TokenRule
+    trained: Scorer,
+    exported: Scorer,
+    documents: Sequence[Document],
+    rule: TokenRule,
+    reading: Reading,
 ) -> None:
+    """Compare the scores of the two on the first few thousand tokens."""
     wholes = (Passage.of(tokenize(document, rule)) for document in documents)
     passages = (
         whole.part(window.read_start, window.read_end)
         for whole in wholes
-        for window in whole.windows(PASSAGE_TOKENS)
+        for window in reading.passages(whole)
     )
-    for batch in islice(batched(passages, len, PASSAGE_TOKENS), _CHECKED_BATCHES):
+    sample = next(batched(passages, len, _CHECKED_TOKENS), [])
+    for batch in batched(sample, len, reading.batch_tokens):
         expected = trained(batch)
         difference = np.abs(exported(batch) - expected).max()
         if not difference <= _TOLERANCE * max(1.0, np.abs(expected).max()):
@@ -116,6 +133,9 @@ def _quiet() -> Iterator[None]:
             logger.setLevel(logging.ERROR)
         with warnings.catch_warnings(action="ignore"):
             yield
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().split("\n")[0]
+        raise LaminerError(f"The network cannot be exported to ONNX: {cause}") from error
     finally:
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)

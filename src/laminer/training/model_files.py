@@ -19,22 +19,24 @@ from laminer.training.calibration import fit_temperature
 from laminer.training.corpus import source_names
 from laminer.training.export import export_graphs
 from laminer.training.loop import Trainer
-from laminer.training.network_scorer import NetworkScorer
 
 
 def model_files(trainer: Trainer, preset: str) -> dict[str, bytes]:
     corpus, network = trainer.corpus, trainer.best.cpu()
-    scorer = NetworkScorer(network, trainer.features)
-    graphs = export_graphs(network, corpus.vocabulary)
+    encoder = network.encoder or trainer.encoder
+    graphs = export_graphs(network, corpus.vocabulary, encoder and encoder.cpu())
     files = {graph.file: content for graph, content in graphs.values()}
     files |= folder.vocabulary_files(corpus.vocabulary)
+    if encoder is not None:
+        files[folder.ENCODER_TEXT] = json.dumps(encoder.text.description).encode()
     files[folder.WEIGHTS] = safetensors.torch.save(network.state_dict())
 
     # Models are passed around, so they name files without saying where those lie.
     settings = trainer.settings.model_dump()
-    if settings["vectors"] and Path(settings["vectors"]).exists():
-        settings["vectors"] = Path(settings["vectors"]).name
-    tagger = Tagger(corpus.rule, scorer, network.crf.decoder())
+    for key in ("vectors", "encoder"):
+        if settings[key] and Path(settings[key]).exists():
+            settings[key] = Path(settings[key]).name
+    tagger = trainer.tagger(network)
     manifest = folder.Manifest(
         format_version=folder.FORMAT_VERSION,
         laminer_version=version("laminer"),
@@ -42,7 +44,8 @@ def model_files(trainer: Trainer, preset: str) -> dict[str, bytes]:
         settings=settings,
         labels=corpus.tags.labels,
         token_rule=corpus.rule,
-        temperature=fit_temperature(corpus.dev, corpus.rule, scorer, network.crf),
+        temperature=fit_temperature(trainer, corpus.dev),
+        reading=network.reading,
         graphs={name: graph for name, (graph, _) in graphs.items()},
         training={
             "files": [Path(name).name for name in source_names(corpus.training)],

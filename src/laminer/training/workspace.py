@@ -17,9 +17,11 @@ from torch import Tensor
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, file_errors
-from laminer.tagging.folder import MANIFEST
+from laminer.tagging.folder import ENCODER_TEXT, MANIFEST
 
 logger = logging.getLogger(__name__)
+
+_ENCODER_FILES = ("encoder.onnx", ENCODER_TEXT)  # which an old model may have and a new one lack
 
 
 class Workspace:
@@ -36,6 +38,11 @@ class Workspace:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the output for this run, or refuse before any time is spent."""
+        if os.path.ismount(self.output) or self.output == Path.cwd():
+            raise LaminerError(
+                f"A model is renamed into its place, and {self._name} cannot be replaced. Name a "
+                f"folder inside it, such as {Path(self._name, 'model')}."
+            )
         lock = FileLock(self._folder / "lock", blocking=False)
         with file_errors("write", self._name):
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -137,7 +144,7 @@ class Workspace:
             self.staging.rename(self.output)
             if self._previous.exists():
                 for path in self._previous.iterdir():
-                    if not (self.output / path.name).exists():
+                    if path.name not in _ENCODER_FILES and not (self.output / path.name).exists():
                         path.rename(self.output / path.name)
                 shutil.rmtree(self._previous)
             self._checkpoint.unlink(missing_ok=True)

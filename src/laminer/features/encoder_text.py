@@ -1,0 +1,119 @@
+"""A passage as a language model reads it: in windows, each of which gives some words' vectors."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from laminer.features.passages import Passage
+from laminer.features.vectors import Arrays
+from laminer.features.vocabulary import normal_form
+
+MAX_WINDOW_PIECES = 440
+_CONTEXT_PIECES = 32
+_MAX_WORD_PIECES = 24
+
+_ELMO_SENTENCES = 32
+_ELMO_ROW_TOKENS = 64
+_SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _PADDING = range(256, 261)
+
+
+class EncoderText(ABC):
+    """`description` is JSON, and all that a model folder needs to make this again."""
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        self.description = description
+
+    @staticmethod
+    def from_description(description: dict[str, Any]) -> "EncoderText":
+        return {"pieces": PieceText, "bytes": ByteText}[description["kind"]](description)
+
+    @abstractmethod
+    def windows(self, passage: Passage) -> Iterator[Arrays]:
+        """Inputs of the encoder, whose outputs in order are one row per word of the passage."""
+
+
+class PieceText(EncoderText):
+    """Windows of subword pieces that run across sentences, each with context on both sides."""
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        from tokenizers import Tokenizer
+
+        super().__init__(description)
+        self._tokenizer = Tokenizer.from_str(description["tokenizer"])
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # a text's "<s>" is just text
+        sample = self._tokenizer.encode("a")
+        own = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
+        self._opening, self._closing = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
+        self._room = description["window"] - len(self._opening) - len(self._closing)
+
+    def windows(self, passage: Passage) -> Iterator[Arrays]:
+        """pieces [pieces], and pooling [words, pieces], which averages each word's pieces."""
+        context = min(_CONTEXT_PIECES, self._room // 4)
+        words = self._pieces(passage, limit=min(_MAX_WORD_PIECES, self._room - 2 * context))
+        pieces = [piece for word in words for piece in word]
+        bounds = np.cumsum([0, *map(len, words)])
+        first = 0
+        while first < len(words):
+            start = max(int(bounds[first]) - context, 0)
+            end = min(start + self._room, len(pieces))
+            own_end = end if end == len(pieces) else end - context
+            stop = int(bounds.searchsorted(own_end, side="right")) - 1
+            ids = [*self._opening, *pieces[start:end], *self._closing]
+            pooling = np.zeros((stop - first, len(ids)), np.float32)
+            places = bounds[first : stop + 1] - start + len(self._opening)
+            for row, (a, b) in zip(pooling, pairwise(places), strict=True):
+                row[a:b] = 1 / (b - a)
+            yield {"pieces": np.array(ids, np.int64), "pooling": pooling}
+            first = stop
+
+    def _pieces(self, passage: Passage, limit: int) -> list[list[int]]:
+        """Each word is cut alone and gets at least one piece, so none is ever dropped."""
+        words = []
+        for word in passage.words:
+            spelled = " " + normal_form(word)  # byte-level vocabularies spell a word with its space
+            pieces = self._tokenizer.encode(spelled, add_special_tokens=False).ids
+            words.append(pieces[:limit] or [self.description["unknown_piece"]])
+        return words
+
+
+class ByteText(EncoderText):
+    """ELMo's input: sentences between boundary tokens, each token as its first UTF-8 bytes."""
+
+    def windows(self, passage: Passage) -> Iterator[Arrays]:
+        """spellings [tokens, bytes]; forward and backward [steps, sentences], which index them;
+        forward_slots and backward_slots [words], each word's place in those two, flattened.
+        """
+        rows = list(passage.sentence_windows(_ELMO_ROW_TOKENS))
+        for first in range(0, len(rows), _ELMO_SENTENCES):
+            group = rows[first : first + _ELMO_SENTENCES]
+            offset = group[0].read_start
+            words = passage.words[offset : group[-1].read_end]
+            tokens = [[_SENTENCE_START], [_SENTENCE_END]]
+            tokens += [list(normal_form(word).encode()) for word in words]
+            n_steps = 2 + max(row.read_end - row.read_start for row in group)
+            forward, backward = np.zeros((2, n_steps, len(group)), np.int64)
+            forward_slots, backward_slots = [], []
+            for lane, (read_start, start, end, read_end) in enumerate(group):
+                sentence = [0, *range(read_start - offset + 2, read_end - offset + 2), 1]
+                forward[: len(sentence), lane] = sentence
+                backward[: len(sentence), lane] = sentence[::-1]
+                own = np.arange(start, end)
+                forward_slots.append((own - read_start + 1) * len(group) + lane)
+                backward_slots.append((read_end - own) * len(group) + lane)
+            yield {
+                "spellings": np.array([self.spell(token) for token in tokens], np.int64),
+                "forward": forward,
+                "backward": backward,
+                "forward_slots": np.concatenate(forward_slots),
+                "backward_slots": np.concatenate(backward_slots),
+            }
+
+    def spell(self, codes: list[int]) -> list[int]:
+        length = self.description["token_length"]
+        spelled = [_WORD_START, *codes[: length - 2], _WORD_END]
+        return spelled + [_PADDING] * (length - len(spelled))

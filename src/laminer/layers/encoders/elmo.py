@@ -1,0 +1,125 @@
+"""ELMo (Peters et al. 2018): a character network under two stacks of projected LSTMs."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from laminer.features.encoder_text import ByteText
+from laminer.layers.encoders.encoder import Encoder
+
+State = tuple[Tensor, Tensor]  # output and cell
+
+
+class TokenEncoder(nn.Module):
+    """Convolutions over all byte positions, padding included; max; highways; a projection."""
+
+    def __init__(
+        self,
+        *,
+        byte_width: int,
+        filters: Sequence[Sequence[int]],
+        n_highways: int,
+        width: int,
+        activation: str,
+    ) -> None:
+        super().__init__()
+        n_filters = sum(count for _, count in filters)
+        self.embedding = nn.Embedding(261, byte_width)
+        self.convolutions = nn.ModuleList(nn.Conv1d(byte_width, n, size) for size, n in filters)
+        self.activation = {"relu": nn.ReLU, "tanh": nn.Tanh}[activation]()
+        self.transforms = nn.ModuleList(nn.Linear(n_filters, n_filters) for _ in range(n_highways))
+        self.gates = nn.ModuleList(nn.Linear(n_filters, n_filters) for _ in range(n_highways))
+        self.projection = nn.Linear(n_filters, width)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        """[tokens, bytes] -> [tokens, width]"""
+        embedded = self.embedding(spellings).transpose(1, 2)
+        pooled = [convolution(embedded).amax(dim=2) for convolution in self.convolutions]
+        states = self.activation(torch.cat(pooled, dim=1))
+        for transform, gate in zip(self.transforms, self.gates, strict=True):
+            share = gate(states).sigmoid()
+            states = share * transform(states).relu() + (1 - share) * states
+        return self.projection(states)
+
+
+class ProjectedLSTM(nn.Module):
+    """c = clip(σ(f + 1) c + σ(i) tanh(g)), h = clip(P (σ(o) tanh(c))); torch's LSTM cannot clip."""
+
+    def __init__(self, *, width: int, cell_width: int, cell_clip: float, output_clip: float):
+        super().__init__()
+        self.from_input = nn.Linear(width, 4 * cell_width)
+        self.from_output = nn.Linear(width, 4 * cell_width, bias=False)
+        self.projection = nn.Linear(cell_width, width, bias=False)
+        self.cell_clip, self.output_clip = cell_clip, output_clip
+
+    def forward(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
+        """inputs [steps, sentences, width] -> outputs like them, and the last state"""
+        gates = self.from_input(inputs)
+        if state is None:
+            cell = inputs.new_zeros(inputs.shape[1], self.projection.in_features)
+            state = torch.zeros_like(inputs[0]), cell
+        if torch.onnx.is_in_onnx_export():
+            from torch._higher_order_ops import scan
+
+            state, stacked = scan(self._step, state, gates)
+            return stacked, state
+        outputs = []
+        for step_gates in gates.unbind():
+            state, output = self._step(state, step_gates)
+            outputs.append(output)
+        return torch.stack(outputs), state
+
+    def _step(self, state: State, gates: Tensor) -> tuple[State, Tensor]:
+        output, cell = state
+        entering, candidate, forget, leaving = (gates + self.from_output(output)).chunk(4, dim=1)
+        cell = (forget + 1).sigmoid() * cell + entering.sigmoid() * candidate.tanh()
+        cell = cell.clamp(-self.cell_clip, self.cell_clip)
+        output = self.projection(leaving.sigmoid() * cell.tanh())
+        output = output.clamp(-self.output_clip, self.output_clip)
+        return (output, cell), output.clone()
+
+
+class LSTMStack(nn.Module):
+    """One direction. With skip connections, each layer after the first adds its input."""
+
+    def __init__(self, layers: Sequence[ProjectedLSTM], *, use_skip_connections: bool) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(layers)
+        self.use_skip_connections = use_skip_connections
+
+    def forward(
+        self, inputs: Tensor, states: Sequence[State] | None = None
+    ) -> tuple[Tensor, list[State]]:
+        """[steps, sentences, width] -> [steps, sentences, 1 + layers, width], the input first"""
+        levels, last_states = [inputs], []
+        for index, layer in enumerate(self.layers):
+            outputs, state = layer(levels[-1], states[index] if states else None)
+            levels.append(outputs + levels[-1] if index and self.use_skip_connections else outputs)
+            last_states.append(state)
+        return torch.stack(levels, dim=2), last_states
+
+
+class Elmo(Encoder):
+    """Each sentence starts from a zero state, so no text depends on what was read before it."""
+
+    def __init__(self, text: ByteText, tokens: TokenEncoder, stacks: Sequence[LSTMStack]) -> None:
+        super().__init__()
+        self.text, self.tokens, self.stacks = text, tokens, nn.ModuleList(stacks)
+        self.n_outputs = 1 + len(stacks[0].layers)
+        self.width = 2 * tokens.projection.out_features
+        self.free_axes = {
+            "spellings": (0,),
+            "forward": (0, 1),
+            "backward": (0, 1),
+            "forward_slots": (0,),
+            "backward_slots": (0,),
+        }
+
+    def forward(self, window: Mapping[str, Tensor]) -> Tensor:
+        tokens = self.tokens(window["spellings"])
+        halves = []
+        for direction, stack in zip(("forward", "backward"), self.stacks, strict=True):
+            levels, _ = stack(nn.functional.embedding(window[direction], tokens))
+            halves.append(levels.flatten(0, 1).index_select(0, window[f"{direction}_slots"]))
+        return torch.cat(halves, dim=2)

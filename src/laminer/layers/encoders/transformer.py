@@ -1,0 +1,118 @@
+"""A Hugging Face encoder, cut to the layers that are used."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+
+from laminer.errors import LaminerError
+from laminer.features.encoder_text import MAX_WINDOW_PIECES, PieceText
+from laminer.features.passages import Passage
+from laminer.layers.encoders.encoder import Encoder
+from laminer.settings.presets import Settings
+from laminer.text.tokens import TokenRule, split_text
+
+# ONNX keeps a graph and its weights in one message of at most 2 GB.
+_MAX_PARAMETERS = 500_000_000
+
+
+class Transformer(Encoder):
+    """A word's vector is the mean, over the chosen layers and over its pieces, of their states."""
+
+    n_outputs = 1
+
+    def __init__(self, model: Any, text: PieceText, layers: Sequence[int]) -> None:
+        super().__init__()
+        self.model, self.text, self.layers = model, text, list(layers)
+        self.width = model.config.hidden_size
+        self.free_axes = {"pieces": (0,), "pooling": (0, 1)}
+
+    def extra_repr(self) -> str:
+        return f"layers={self.layers}"
+
+    def forward(self, window: Mapping[str, Tensor]) -> Tensor:
+        states = self.model(window["pieces"][None], output_hidden_states=True).hidden_states
+        mean = torch.stack([states[layer][0] for layer in self.layers]).mean(dim=0)
+        return (window["pooling"] @ mean)[:, None]
+
+
+def read_transformer(settings: Settings) -> Transformer:
+    name = settings.encoder
+    if not Path(name).exists() and (name.startswith((".", "/", "~")) or name.count("/") > 1):
+        raise LaminerError(f"There is no encoder folder {name}.")
+    with _failures_named(name):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.is_encoder_decoder:
+            raise ValueError("it has a decoder too")
+        layers = _chosen_layers(settings, config.num_hidden_layers)
+        config.num_hidden_layers = max(layers)
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[: max(layers)]
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("it has no tokenizer")
+        model, loading = transformers.AutoModel.from_pretrained(
+            name,
+            config=config,
+            dtype=torch.float32,
+            attn_implementation="eager",
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+        if missing := [key for key in loading["missing_keys"] if "pooler" not in key]:
+            raise ValueError(f"its weights lack {min(missing)}")
+        if hasattr(model, "pooler"):
+            model.pooler = None
+        text = PieceText(
+            {
+                "kind": "pieces",
+                "tokenizer": tokenizer.backend_tokenizer.to_str(),
+                "unknown_piece": tokenizer.unk_token_id or 0,
+                # RoBERTa's positions start at 2.
+                "window": min(MAX_WINDOW_PIECES, config.max_position_embeddings - 2),
+            }
+        )
+        encoder = Transformer(model, text, layers).eval()
+        trial = next(text.windows(Passage.of(split_text("A trial.", TokenRule()))))
+        encoder({key: torch.from_numpy(array) for key, array in trial.items()})
+    if (size := model.num_parameters()) > _MAX_PARAMETERS:
+        raise LaminerError(
+            f"Up to layer {max(layers)}, {name} has {size:,} weights, and a model can hold "
+            f"{_MAX_PARAMETERS:,}. Choose lower encoder_layers or a smaller encoder."
+        )
+    return encoder
+
+
+def _chosen_layers(settings: Settings, depth: int) -> list[int]:
+    if max(settings.encoder_layers, default=0) > depth:
+        raise LaminerError(
+            f"encoder_layers names layer {max(settings.encoder_layers)}, but {settings.encoder} "
+            f"has {depth}."
+        )
+    # Frozen, the upper middle layers know most about names: 5, 7 and 9 of 12.
+    middle = sorted({-(-depth * twelfths // 12) for twelfths in (5, 7, 9)})
+    return settings.encoder_layers or ([depth] if settings.fine_tune_encoder else middle)
+
+
+@contextmanager
+def _failures_named(name: str) -> Iterator[None]:
+    """Also silences the library's report of the layers that were cut on purpose."""
+    logging = transformers.utils.logging
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    except LaminerError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().split("\n")[0].rstrip(".")
+        raise LaminerError(
+            f"Cannot use the encoder {name}: {cause}. Give the name or folder of a Hugging Face "
+            "encoder such as FacebookAI/roberta-base, or ELMo's folder with its options.json."
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)

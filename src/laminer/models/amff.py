@@ -1,0 +1,63 @@
+"""The `amff` preset: attention-based multi-level feature fusion (Yang et al., IJCAI 2020).
+
+Numbers in brackets are the paper's equations. docs/amff.md lists the readings that were chosen.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from laminer.features.batches import Reading
+from laminer.layers.character_embedding import CharacterEmbedding
+from laminer.layers.dropout import Dropout
+from laminer.layers.recurrent import BiRNN
+from laminer.layers.rows import TOKEN_INPUTS, Rows
+from laminer.models.amff_components import Sentences, WordAttention, Words, component_named
+from laminer.models.network import Network, Scores, Task, Tensors
+from laminer.settings.presets import AmffSettings
+
+
+class AmffNetwork(Network):
+    # Attention is quadratic in a row, so few tokens are read at once.
+    reading = Reading(by_sentence=True, row_tokens=64, passage_tokens=256, batch_tokens=256)
+    word_inputs = ("vectors", "characters")
+    context_inputs = ("word_ids", *TOKEN_INPUTS)
+
+    def __init__(self, settings: AmffSettings, task: Task) -> None:
+        super().__init__(settings, task)
+        self.vector_scale, self.vector_width = settings.vector_scale, task.vocabulary.vectors.width
+        kinds = [component_named(name) for name in settings.components]
+        self.characters = None
+        if any(kind.reads_characters for kind in kinds):
+            self.characters = CharacterEmbedding(task.vocabulary, width=settings.character_width)
+        self.word_attention = WordAttention(settings, self.vector_width)
+        self.components = nn.ModuleList(kind(settings, self.vector_width) for kind in kinds)
+        self.own_widths = [component.own_width for component in self.components]
+
+        widths = [component.width for component in self.components]
+        widths += [self.mix.width] if self.mix else []
+        self.fusion_weights = nn.Parameter(torch.ones(len(widths)))  # λ
+        self.dropout = Dropout(settings.dropout)
+        self.sentence_lstm = BiRNN(
+            "LSTM", input_width=sum(widths), width=2 * settings.sentence_width
+        )
+        self.scores = task.scores(self.sentence_lstm.width, settings.pairwise_crf)
+
+    def encode_words(self, words: Tensors) -> Tensor:
+        vectors = self.vector_scale * words["vectors"]  # (1)
+        ids = words["characters"]
+        embedded, mask = self.characters(ids) if self.characters else (None, None)  # (2)
+        inputs = Words(vectors, ids, embedded, mask)
+        own = [part.describe(inputs) for part in self.components if part.own_width]
+        return torch.cat([vectors, *own], dim=1)
+
+    def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
+        rows = Rows.of_tokens(tokens)
+        states = word_states.index_select(0, tokens["word_ids"])
+        vectors, *own = states.split([self.vector_width, *self.own_widths], dim=1)
+        sentences = Sentences(rows, self.word_attention(vectors, rows))  # (9-10)
+        features = [part(x, sentences) for part, x in zip(self.components, own, strict=True)]
+        features += [self.mix(tokens["encoded"])] if self.mix else []
+        weighted = zip(self.fusion_weights.unbind(), features, strict=True)
+        fused = torch.cat([weight * feature for weight, feature in weighted], dim=1)  # (12)
+        read = rows.flatten(self.sentence_lstm(rows.pad(self.dropout(fused)), rows.lengths))
+        return self.scores(self.dropout(read)), []  # (13)

@@ -1,0 +1,106 @@
+"""A frozen language model's outputs, computed once and kept on disk within a bound."""
+
+import hashlib
+import json
+import logging
+import os
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from laminer.features.passages import Passage
+from laminer.features.quantization import Floats
+from laminer.layers.encoders import Encoder
+
+logger = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "laminer"
+    return Path(os.environ.get("LAMINER_CACHE") or default) / "encoded"
+
+
+def digest_encoder(encoder: Encoder) -> str:
+    """Changes with the weights, the layers and the tokenizer, and not with the name."""
+    digest = hashlib.sha256(json.dumps([encoder.text.description, encoder.extra_repr()]).encode())
+    for tensor in encoder.state_dict().values():
+        digest.update(tensor.contiguous().numpy(force=True).data)
+    return digest.hexdigest()
+
+
+class FeatureCache:
+    """A file per passage, named by its words and the encoder, so nothing in it can be stale.
+
+    Room is made by deleting the least recently used files of earlier runs. When only this run's
+    are left, the remaining passages are computed each time they are needed.
+    """
+
+    def __init__(self, encoder: Encoder, digest: str, max_bytes: float) -> None:
+        self._encoder, self._digest = encoder, digest
+        self._folder, self._max_bytes = cache_folder(), max_bytes
+        self._warned = False
+        self._used: set[Path] = set()
+        self._evictable: list[tuple[float, int, Path]] = []
+        for path in self._folder.glob("*"):
+            with suppress(OSError):
+                status = path.stat()
+                self._evictable.append((status.st_mtime, status.st_size, path))
+        self._evictable.sort(reverse=True)
+        self._room = max_bytes - sum(size for _, size, _ in self._evictable)
+
+    def __call__(self, passage: Passage) -> Floats:
+        """[tokens, outputs, width], as read within the passage that this one was cut from."""
+        whole, start = passage.origin or (passage, 0)
+        name = hashlib.sha256(
+            json.dumps([self._digest, whole.words, whole.sentence_starts]).encode()
+        )
+        path = self._folder / f"{name.hexdigest()}.npy"
+        try:
+            encoded = np.load(path, mmap_mode="r")
+            if path not in self._used:
+                path.touch()
+        except (OSError, ValueError, EOFError):
+            encoded = self._compute(whole)
+            if encoded.nbytes < self._max_bytes:
+                self._store(path, encoded)
+                if not (self._warned or path.exists()):
+                    self._warned = True
+                    logger.warning(
+                        f"The cache {self._folder} is full or cannot be written, so the language "
+                        "model has to read some text in every epoch. Raise encoder_cache_gb, or "
+                        "set LAMINER_CACHE to another folder."
+                    )
+        self._used.add(path)
+        return np.array(encoded[start : start + len(passage)], np.float32)
+
+    @torch.no_grad()
+    def _compute(self, passage: Passage) -> np.ndarray:
+        device = next(self._encoder.parameters()).device
+        windows = (
+            {name: torch.from_numpy(array).to(device) for name, array in window.items()}
+            for window in self._encoder.text.windows(passage)
+        )
+        # Rounded whether or not it is stored, so that the cache never changes a result.
+        return torch.cat([self._encoder(window) for window in windows]).half().numpy(force=True)
+
+    def _store(self, path: Path, encoded: np.ndarray) -> None:
+        size = encoded.nbytes + 128
+        partial = self._folder / f"{uuid.uuid4().hex}.partial"
+        with suppress(OSError):  # without a cache, training is only slower
+            while self._room < size and self._evictable:
+                _, freed, old = self._evictable.pop()
+                if old not in self._used:
+                    old.unlink(missing_ok=True)
+                    self._room += freed
+            if self._room >= size:
+                self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+                try:
+                    with partial.open("wb") as file:
+                        np.save(file, encoded)
+                    partial.replace(path)
+                finally:
+                    partial.unlink(missing_ok=True)
+                self._room -= size

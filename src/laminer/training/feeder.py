@@ -1,0 +1,51 @@
+"""Passages to the tensors of a PyTorch network, in training and for dev scores."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from laminer.features.batches import Reading, make_batch
+from laminer.features.passages import Passage
+from laminer.features.quantization import Floats
+from laminer.features.vectors import Arrays
+from laminer.features.vocabulary import Vocabulary
+from laminer.features.word_cache import WordCache
+from laminer.models.network import Network, Tensors
+from laminer.tagging.runtime import CACHED_WORDS
+from laminer.tagging.tagger import Scorer
+from laminer.training.feature_cache import FeatureCache
+
+
+def to_tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+class Feeder:
+    def __init__(self, vocabulary: Vocabulary, frozen: FeatureCache | None) -> None:
+        self._words = WordCache(vocabulary.encode, CACHED_WORDS)
+        self.frozen = frozen
+
+    def feed(
+        self, network: Network, passages: Sequence[Passage], reading: Reading
+    ) -> tuple[Tensors, Tensors, list[Tensors]]:
+        """The arguments of the network."""
+        batch, device = make_batch(passages, self._words, reading), network.crf.start.device
+        if self.frozen is not None:
+            batch.tokens["encoded"] = np.concatenate([self.frozen(p) for p in passages])
+        windows: list[Tensors] = []
+        if network.encoder is not None:
+            text = network.encoder.text
+            windows = [to_tensors(w, device) for p in passages for w in text.windows(p)]
+        return to_tensors(batch.words, device), to_tensors(batch.tokens, device), windows
+
+    def scorer(self, network: Network) -> Scorer:
+        """The network as a tagger's scorer, so that dev scores come from the tagging code."""
+        return partial(self._score, network)
+
+    @torch.no_grad()
+    def _score(self, network: Network, passages: Sequence[Passage]) -> Floats:
+        inputs = self.feed(network, passages, network.reading)
+        return network.eval()(*inputs)[0].numpy(force=True)

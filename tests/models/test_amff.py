@@ -1,0 +1,143 @@
+"""AMFF's equations, each against a direct computation on one sentence of a batch."""
+
+import itertools
+
+import pytest
+import torch
+from torch.testing import assert_close
+from toy import marked
+from trainers import start
+
+from laminer import LaminerError
+from laminer.layers.rows import Rows
+from laminer.models.amff_components import Component, Sentences, Words
+
+# The sentence under test is the shorter one, so padding would show.
+DOCUMENT = marked("[Oslo|LOC] won big\n\nand so on and on and [Oslo|LOC]")
+N = 3
+
+
+@pytest.fixture
+def run(file):
+    vectors = file("Oslo 1 0 2 1\nwon 0 1 1 3\nbig 2 1 0 0\nand 1 3 1 0\n", "v.txt")
+
+    def run(**changes):
+        trainer = start(
+            [DOCUMENT], preset="amff", vectors=str(vectors), batch_sentences=0, **changes
+        )
+        network = trainer.network.eval().requires_grad_(False)
+        passage = trainer.corpus.examples[0].passage
+        words, tokens, _ = trainer.feeder.feed(network, [passage], network.reading)
+        seen = {}
+        for name, module in network.named_modules():
+            module.register_forward_hook(lambda _, x, y, name=name: seen.update({name: (x, y)}))
+        network(words, tokens)
+        return network, words, seen
+
+    return run
+
+
+def test_eq_3_to_6_global_characters(run):
+    network, words, seen = run()
+    part = network.components[0]
+    h = []
+    for ids in words["characters"][:N]:
+        _, (final, _) = part.lstm.layers[0].rnn(network.characters.embedding(ids[ids > 0]))
+        h.append(final.flatten())
+    w1, w2, mu, wc = (layer.weight for layer in part.attention.children())
+    for t in range(N):
+        alpha = torch.cat([mu @ (w1 @ h[s] + w2 @ h[t]).tanh() for s in range(N)]).softmax(0)
+        context = sum(alpha[s] * h[s] for s in range(N))
+        assert_close(seen["components.0"][1][t], (wc @ torch.cat([context, h[t]])).tanh())
+
+
+def test_eq_7_and_8_local_characters(run):
+    network, words, seen = run()
+    ids = words["characters"][0]
+    x = torch.nn.functional.pad(network.characters.embedding(ids[ids > 0]), (0, 0, 1, 1))
+    filters = network.components[1].cnn.convolution
+    responses = torch.stack([filters(x[i : i + 3].flatten()) for i in range(len(x) - 2)])
+    assert_close(seen["components.1"][1][0], responses.amax(0))
+
+
+@pytest.mark.parametrize(("changes", "scale"), [({}, 1), ({"scale_word_attention": True}, 0.5)])
+def test_eq_9_to_11_global_and_local_words(run, changes, scale):
+    network, words, seen = run(**changes)
+    x = 0.35 * words["vectors"][:N]
+    attended = (scale * x @ x.T).softmax(1) @ x
+    assert_close(seen["components.2"][1][:N], attended)
+    a, b, c = network.components[3].feed_forward(attended)
+    assert_close(seen["components.3"][1][:N], torch.stack([a.maximum(b), b.maximum(c), c]))
+
+
+def test_eq_12_fusion_then_the_bilstm(run):
+    network, _, seen = run()
+    assert network.fusion_weights.tolist() == [1] * 4
+    weights = torch.tensor([2.0, -1, 0.5, 3])
+    network.fusion_weights.copy_(weights)
+    network(*seen[""][0])
+    fused = torch.cat([weights[i] * seen[f"components.{i}"][1][:N] for i in range(4)], dim=1)
+    assert_close(seen[""][1][0][:N], network.scores(network.sentence_lstm.rnn(fused)[0]))
+
+
+def test_without_attention(run):
+    _, words, seen = run(use_attention=False)
+    assert_close(seen["components.0"][1][:N], seen["components.0.lstm"][1][:N])
+    assert_close(seen["components.2"][1][:N], 0.35 * words["vectors"][:N])
+
+
+def test_amff_star_attends_over_a_bilstm(run):
+    network, words, seen = run(use_word_lstm=True)
+    h = network.word_attention.lstm.rnn(0.35 * words["vectors"][:N])[0]
+    assert_close(seen["components.2"][1][:N], (h @ h.T).softmax(1) @ h)
+
+
+def test_every_subset_of_components_has_just_its_width(run):
+    widths = {"CG": 16, "CL": 16, "WG": 4, "WL": 4}
+    for size in range(1, 5):
+        for subset in itertools.combinations(widths, size):
+            _, _, seen = run(components=list(subset))
+            assert seen["sentence_lstm"][0][0].shape[2] == sum(map(widths.get, subset))
+
+
+def test_affixes_depend_on_the_ends_of_a_word_alone(run):
+    affixes = run(components=["affixes"])[0].components[0]
+    ids = torch.tensor(
+        [[2, 3, 4, 5, 6, 7, 8, 2, 0], [2, 3, 4, 5, 9, 6, 7, 8, 2], [2, 3, 4, 5, 2, 0, 0, 0, 0]]
+    )
+    first, same_ends, same_start = affixes.describe(Words(None, ids, None, None)).unflatten(
+        1, (2, -1)
+    )
+    assert first.equal(same_ends)
+    assert first[0].equal(same_start[0])
+    assert not first[1].equal(same_start[1])
+
+
+class Position(Component):
+    width = 1
+
+    def forward(self, described, sentences: Sentences):
+        rows: Rows = sentences.rows
+        return rows.positions[:, None].float()
+
+
+def test_a_users_own_component(run):
+    _, _, seen = run(components=["WG", f"{__name__}:Position"])
+    assert seen["sentence_lstm"][0][0][0, :N, -1].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"components": ["XL"]}, "'XL': there is none of that name"),
+        ({"components": ["nowhere:Part"]}, "No module named 'nowhere'"),
+        ({"components": ["json:loads"]}, "not a subclass"),
+        ({"components": []}, "at least 1"),
+        ({"components": ["CG", "CG"]}, "twice"),
+        ({"components": ["CG"], "use_word_lstm": True}, "needs the component WG or WL"),
+        ({"use_word_lstm": True}, "even width"),
+    ],
+)
+def test_a_variant_that_cannot_be_built(changes, cause):
+    with pytest.raises(LaminerError, match=cause):
+        start([DOCUMENT], preset="amff", **changes)

@@ -1,0 +1,102 @@
+"""What every preset and variant must do."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.torch
+import toy
+from toy import marked, spans
+from trainers import finish, start
+
+import laminer
+from laminer.training.model_files import model_files
+
+VARIANTS = [
+    ("fast", {}),
+    ("fast", {"pairwise_crf": True}),
+    ("fast", {"encoder": "bert", "fine_tune_encoder": True}),
+    ("accurate", {"encoder": "roberta"}),
+    ("amff", {}),
+    *(("amff", {"components": [name]}) for name in ("CG", "CL", "WG", "WL")),
+    ("amff", {"components": ["CG", "CL", "WG", "WL", "affixes"], "encoder": "bert"}),
+    ("amff", {"use_word_lstm": True, "scale_word_attention": True}),
+    ("amff", {"use_attention": False, "optimizer": "sgd", "learning_rate": 0.2}),
+    ("taglm", {"encoder": "elmo"}),
+    ("multi-context", {"encoder": "roberta"}),
+    ("multi-context", {"encoder": "elmo", "fine_tune_encoder": True, "pairwise_crf": True}),
+    (
+        "multi-context",
+        {"document_fusion": "add", "document_attention": "self", "word_fusion": "input"},
+    ),
+    ("multi-context", {"document_fusion": "initialize", "word_fusion": "bottom"}),
+    ("multi-context", {"document_fusion": "concatenate", "document_attention": "neural"}),
+    ("multi-context", {"use_document_context": False}),
+    ("multi-context", {"use_word_context": False}),
+]
+DOCUMENTS = [
+    marked("[Mara Voss|PER] flew to [Oslo|LOC]. Then [Karl|PER] won."),
+    marked("We met [Karl|PER] in [New York|LOC]. It was new. [Oslo|LOC] won."),
+    marked("[New York|LOC] won. Call [Mara Voss|PER]"),
+]
+# One token, a sentence that is longer than every window, and many short sentences.
+TEXTS = [*(document.text for document in DOCUMENTS), "Oslo", "Karl met " * 150, "Oslo won. " * 300]
+
+
+@pytest.fixture(scope="module")
+def vectors(tmp_path_factory):
+    words = sorted({word for d in DOCUMENTS for word in d.text.lower().replace(".", "").split()})
+    rows = np.random.default_rng(0).normal(size=(len(words), 12))
+    path = tmp_path_factory.mktemp("vectors") / "v.txt"
+    path.write_text(
+        "".join(f"{w} {' '.join(map(str, r))}\n" for w, r in zip(words, rows, strict=True))
+    )
+    return str(path)
+
+
+def assert_same_results(first, second, tolerance):
+    for one, other in zip(first, second, strict=True):
+        assert spans(one) == spans(other)
+        scores = [entity.score for entity in other.entities]
+        assert [entity.score for entity in one.entities] == pytest.approx(scores, abs=tolerance)
+
+
+@pytest.mark.parametrize(("preset", "changes"), VARIANTS, ids=str)
+def test_contract(preset, changes, vectors, encoders, tmp_path):
+    changes = changes | {"vectors": vectors, "epochs": 16}
+    if "encoder" in changes:
+        changes["encoder"] = encoders[changes["encoder"]]
+    trainer = start(DOCUMENTS * 8, preset=preset, **changes)
+
+    # Every parameter gets a gradient.
+    trainer.network.train()
+    trainer._loss(trainer.corpus.examples).backward()
+    parameters = trainer.network.named_parameters()
+    assert [name for name, p in parameters if p.grad is None or not p.grad.any()] == []
+    trainer.network.zero_grad()
+
+    # It learns a tiny corpus.
+    trained = finish(trainer)
+    assert laminer.evaluate(DOCUMENTS, trained.tag_many(DOCUMENTS)).f1 == 1
+    alone = [trained.tag(text) for text in TEXTS]
+    assert_same_results(trained.tag_many(TEXTS), alone, 1e-4)
+
+    # The export changes nothing, beyond the 16 bits in which a frozen encoder's outputs are cached.
+    for name, content in model_files(trainer, preset).items():
+        (tmp_path / name).write_bytes(content)
+        assert str(Path(laminer.__file__).parent).encode() not in content
+    exported = laminer.load(tmp_path, threads=2)
+    assert_same_results(exported.tag_many(TEXTS), alone, 5e-3 if trainer.feeder.frozen else 1e-4)
+    assert_same_results(exported.tag_many(TEXTS[::-1]), map(exported.tag, TEXTS[::-1]), 1e-4)
+
+    # The stored weights rebuild the network.
+    fresh = start(DOCUMENTS * 8, preset=preset, **changes | {"seed": 1})
+    fresh.best.load_state_dict(safetensors.torch.load_file(tmp_path / "weights.safetensors"))
+    assert_same_results(fresh.tagger(fresh.best).tag_many(TEXTS), alone, 1e-4)
+
+
+def test_the_presets_of_the_papers_find_a_name_across_the_cuts_of_a_long_sentence():
+    tagger = finish(start(toy.corpus(150), preset="amff", epochs=8))
+    for before in range(55, 70):
+        text = "so on " * (before // 2) + "and " * (before % 2) + "Mara Voss " + "and so on " * 40
+        assert [entity.text for entity in tagger.tag(text).entities] == ["Mara Voss"]

@@ -1,0 +1,48 @@
+"""Training in memory, without the export, which takes longer than learning a tiny corpus."""
+
+import torch
+import toy
+
+from laminer.layers.encoders import load_encoder
+from laminer.settings import resolve_settings
+from laminer.training.corpus import prepare_corpus
+from laminer.training.loop import Trainer
+
+_PAPER = {"vectors": "none", "learning_rate": 0.02, "dropout": 0.05, "character_width": 8}
+_GRUS = _PAPER | {
+    "encoder": "none",
+    "character_total_width": 16,
+    "bottom_total_width": 16,
+    "sentence_total_width": 16,
+    "top_total_width": 16,
+    "position_width": 4,
+    "pooling_width": 6,
+    "head_width": 4,
+    "n_heads": 2,
+    "classifier_width": 8,
+}
+SMALL = {
+    "fast": toy.TINY,
+    "accurate": toy.TINY,
+    "amff": _PAPER
+    | {
+        "character_lstm_width": 8,
+        "attention_width": 6,
+        "n_character_filters": 16,
+        "sentence_width": 12,
+    },
+    "multi-context": _GRUS,
+    "taglm": _GRUS,
+}
+
+
+def start(documents, dev=None, preset="fast", **changes):
+    _, settings = resolve_settings(preset, None, SMALL[preset] | {"dev_share": 0.0} | changes)
+    corpus = prepare_corpus(documents, dev, settings)
+    return Trainer(corpus, settings, torch.device("cpu"), load_encoder(settings))
+
+
+def finish(trainer):
+    for _ in range(len(trainer.history), trainer.corpus.epochs):
+        trainer.run_epoch(lambda done: None)
+    return trainer.tagger(trainer.best)
