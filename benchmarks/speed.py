@@ -22,7 +22,6 @@ from measuring import store
 import laminer
 
 ROUNDS = 5
-ARTICLES = 400
 SPACY_BATCH_SIZES = (8, 32, 128)
 
 
@@ -46,7 +45,7 @@ def main() -> None:
     batch_size = min(SPACY_BATCH_SIZES, key=lambda n: seconds(nlp.pipe(trial, batch_size=n)))
     rounds = []
     for number in range(ROUNDS):
-        texts = articles[number::ROUNDS][:ARTICLES]
+        texts = articles[number::ROUNDS]
         words = sum(len(text.split()) for text in texts)
         tagger, nlp = laminer.load(args.model, threads=1), spacy.load(args.spacy_model)
         ours = words / seconds(tagger.tag_many(texts))

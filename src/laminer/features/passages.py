@@ -98,7 +98,7 @@ def starts_within(starts: list[int], start: int, end: int) -> list[int]:
     return [0, *(position - start for position in inner)]
 
 
-def batched(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
+def batched(items: Iterable[T], size: Callable[[T], int], budget: float) -> Iterator[list[T]]:
     """Consecutive items until their sizes reach the budget.
 
     If `items` fails, those that came before are still given before the error is raised.

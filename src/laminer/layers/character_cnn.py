@@ -9,7 +9,7 @@ class CharacterCNN(nn.Module):
 
     def __init__(self, *, character_width: int, n_filters: int) -> None:
         super().__init__()
-        # On a CPU a linear layer over windows is several times as fast as Conv1d.
+        # On a CPU a linear layer over windows trains faster than Conv1d.
         self.convolution = nn.Linear(3 * character_width, n_filters)
         self.width = n_filters
 

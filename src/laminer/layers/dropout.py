@@ -16,7 +16,7 @@ class Dropout(nn.Module):
         if not (self.training and self.prob):
             return states
         n_masks = len(states) if sentences is None else int(sentences[-1]) + 1
-        # On a CPU, uniform numbers are drawn several times as fast as Bernoulli ones.
+        # On a CPU, uniform numbers are drawn faster than Bernoulli ones.
         draws = torch.rand(n_masks, *states.shape[1:], device=states.device)
         masks = draws.ge_(self.prob).div_(1 - self.prob)
         return states * (masks if sentences is None else masks.index_select(0, sentences))

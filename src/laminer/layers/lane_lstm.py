@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-
 # Added to the input and forget gates at a reset: sigmoid gives 0, so the cell and the state do.
 _SHUT = -1e4
 
@@ -58,7 +57,9 @@ class LaneLSTM(nn.Module):
         )
         return states
 
-    def read_sums(self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor) -> Tensor:
+    def read_sums(
+        self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor
+    ) -> Tensor:
         """`forward` for inputs Σ table[ids], given as (table [rows, input width], ids [tokens]).
 
         This is what is exported. The input weights are applied once per row of a table, such as
@@ -72,7 +73,9 @@ class LaneLSTM(nn.Module):
         ]
         return torch.cat(halves, dim=1)
 
-    def _scan(self, direction: int, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor) -> Tensor:
+    def _scan(
+        self, direction: int, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor
+    ) -> Tensor:
         from torch._higher_order_ops import scan
 
         hidden = self.width // 2

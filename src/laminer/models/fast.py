@@ -9,6 +9,8 @@ tags       a CRF on the sum of the sentence's and the document's scores
 The `accurate` preset adds a language model's vector to each token before the BiLSTM.
 """
 
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
@@ -61,6 +63,7 @@ class FastNetwork(Network):
         # Zero until raw text trains it, so a model of tokenized data ignores white space.
         self.spacing = nn.Embedding(LINE_BREAK + 1, settings.word_width, padding_idx=UNKNOWN_SPACE)
         nn.init.zeros_(self.spacing.weight)
+        self._reads_spacing = True
         self.word_dropout = Dropout(settings.word_dropout)
         self.sentence_lstm = LaneLSTM(
             input_width=settings.word_width, width_per_direction=settings.sentence_width
@@ -77,6 +80,11 @@ class FastNetwork(Network):
         self.document_dropout = Dropout(settings.document_dropout)
         self.document_scores = task.scores(settings.document_width, settings.pairwise_crf)
 
+    def train(self, mode: bool = True) -> Self:
+        """Also notes, for an export, whether white space has been learned or can be left out."""
+        self._reads_spacing = mode or bool(self.spacing.weight.any())
+        return super().train(mode)
+
     def encode_words(self, words: Tensors) -> Tensor:
         vectors = self.blank_vector(words["vectors"])
         has_vector = vectors.abs().sum(dim=1) > 0
@@ -92,7 +100,8 @@ class FastNetwork(Network):
         lanes, slots, sentences = tokens["lanes"], tokens["slots"], tokens.get("sentences")
         words = word_states.index_select(0, tokens["word_ids"])
         inputs = words + self.spacing(tokens["spacing"])
-        terms = [(self.spacing.weight, tokens["spacing"]), (word_states, tokens["word_ids"])]
+        terms = [(self.spacing.weight, tokens["spacing"])] if self._reads_spacing else []
+        terms.append((word_states, tokens["word_ids"]))
         if self.mix and self.from_encoder:
             inputs = inputs + self.from_encoder(self.feature_dropout(self.mix(tokens["encoded"])))
             terms = [(inputs, torch.arange(inputs.shape[0]))]

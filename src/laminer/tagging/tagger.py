@@ -45,6 +45,8 @@ class Tagger:
         self._decoder = decoder
         self._reading = reading
         self._batch_tokens = min(reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
+        # Decoding pays mostly per step along the longest chain, so it takes several batches at once.
+        self._decoded_tokens = min(3 * reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -55,7 +57,7 @@ class Tagger:
         return next(self.tag_many([text]))
 
     def tag_many(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        """Tag texts in order, reading ahead by one batch of a few thousand words."""
+        """Tag texts in order, reading ahead by at most about 25,000 words."""
         if isinstance(texts, str | Document):
             raise LaminerError("tag_many takes several texts. For one, call tag.")
         return self._stream(texts)
@@ -64,8 +66,9 @@ class Tagger:
         def size(job: _Job) -> int:  # also bounds a batch of empty texts or of giant words
             return max(len(job.tokens), 4 + len(job.document.text) // 50)
 
-        for jobs in batched(map(self._job, texts), size, self._batch_tokens):
-            for chains in self._chains(jobs):
+        for jobs in batched(map(self._job, texts), size, self._decoded_tokens):
+            budget = 1.2 * self._decoded_tokens  # jobs overshoot theirs, and should stay together
+            for chains in batched(self._chains(jobs), lambda c: len(c.emissions), budget):
                 self._decode(chains)
             for job in jobs:
                 entities = _properly_nested(job.entities)
@@ -78,7 +81,7 @@ class Tagger:
         tokens = tokenize(document, self._rule)
         return _Job(document, tokens, Passage.of(tokens), [])
 
-    def _chains(self, jobs: list[_Job]) -> Iterator[list[_Chain]]:
+    def _chains(self, jobs: list[_Job]) -> Iterator[_Chain]:
         """Score batch after batch of passages, and give the chains that each batch completes."""
 
         def size(piece: tuple[_Job, Window]) -> int:
@@ -103,8 +106,7 @@ class Tagger:
                     chains.append(_Chain(job, first + a, emissions[a:b], range(start - a, end - a)))
                 if window.end < len(job.whole):
                     unfinished.append(chains.pop())
-            if chains:
-                yield chains
+            yield from chains
 
     def _decode(self, chains: list[_Chain]) -> None:
         emissions = np.concatenate([chain.emissions for chain in chains])

@@ -84,7 +84,9 @@ def split_text(text: str, rule: TokenRule) -> Tokens:
     spacing[breaks_before > 0] = LINE_BREAK
     # One line break may only wrap a line; a blank line ends a paragraph.
     paragraph_starts = np.flatnonzero(breaks_before > 1)
-    sentence_starts = np.union1d(paragraph_starts, find_sentence_starts(text, starts))
+    starts_sentence = breaks_before > 1
+    starts_sentence[find_sentence_starts(text, starts)] = True
+    sentence_starts = np.flatnonzero(starts_sentence)
     return Tokens(words, starts, ends, spacing, sentence_starts, paragraph_starts)
 
 
@@ -138,7 +140,7 @@ def _pattern(rule: TokenRule) -> regex.Pattern[str]:
     if abbreviated:
         word += rf"(?:\.(?!\.)(?<=(?<![\w{APOSTROPHES}&-])(?:{'|'.join(abbreviated)})\.))?+"
 
-    # Most tokens are plain letters before a space; trying that first halves the time.
+    # Most tokens are plain letters before a space; trying that first saves time.
     choices = [r"[A-Za-z]++(?=,? )"]
     if rule.links:
         choices.append(r"(?:https?://|www\.)[!#-'*-;=?-Z_a-z~]{1,2000}(?<=[\w/])")

@@ -81,6 +81,7 @@ def _export(
             output_names=[output],
             dynamic_shapes=(shapes,),
             opset_version=_OPSET,
+            optimize=False,
             verbose=False,
         )
         assert program is not None
