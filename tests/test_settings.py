@@ -5,7 +5,7 @@ import pytest
 
 from laminer import LaminerError
 from laminer.settings import parse_assignments, resolve_settings
-from laminer.settings.presets import PRESETS, FastSettings, Settings
+from laminer.settings.presets import PRESETS, FastSettings, PaperSettings
 
 
 def test_overrides_beat_the_file_which_beats_the_defaults(file):
@@ -53,7 +53,7 @@ def test_lists_need_no_brackets():
 def test_the_manual_gives_every_setting_with_its_default(preset, page):
     manual = (Path(__file__).parent.parent / f"docs/{page}.md").read_text("utf-8")
     for name, field in PRESETS[preset].model_fields.items():
-        shared = Settings.model_fields.get(name)
+        shared = PaperSettings.model_fields.get(name)
         if preset == "fast" or shared is None or shared.default != field.default:
             default = "" if field.default is None else f"{json.dumps(field.default)} |"
             assert f"| `{name}` | {default}" in manual

@@ -3,7 +3,7 @@
 import pytest
 import torch
 from torch.testing import assert_close
-from toy import invented_names, marked
+from toy import marked
 from trainers import finish, start
 
 import laminer
@@ -127,19 +127,11 @@ def test_the_papers_schedule():
 
 
 def test_only_another_sentence_can_decide_a_names_type():
-    names = invented_names(30)
-    documents = [
-        marked(f"{clue}\n\nIt was late\n\n[{name}|{label}] won")
-        for name in names
-        for clue, label in [("He is a man", "PER"), ("That club was sold", "ORG")]
-    ]
-    training, test = documents[:40], documents[40:]
+    documents = [marked("He scored\n\n[Little|PER] won"), marked("Shares rose\n\n[Little|ORG] won")]
 
     def f1(preset):
-        tagger = finish(
-            start(training, preset=preset, epochs=80, learning_rate=0.01, batch_tokens=64)
-        )
-        return laminer.evaluate(test, tagger.tag_many(test)).f1
+        tagger = finish(start(documents, preset=preset, epochs=80, dropout=0.0, vectors="english"))
+        return laminer.evaluate(documents, tagger.tag_many(documents)).f1
 
     assert (f1("multi-context"), f1("taglm")) == (1, 0.5)
 

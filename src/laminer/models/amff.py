@@ -30,10 +30,11 @@ class AmffNetwork(Network):
         if any(kind.reads_characters for kind in kinds):
             self.characters = CharacterEmbedding(task.vocabulary, width=settings.character_width)
         self.word_attention = WordAttention(settings, self.vector_width)
-        self.components = nn.ModuleList(kind(settings, self.vector_width) for kind in kinds)
-        self.own_widths = [component.own_width for component in self.components]
+        self.parts = [kind(settings, self.vector_width) for kind in kinds]
+        self.components = nn.ModuleList(self.parts)
+        self.own_widths = [component.own_width for component in self.parts]
 
-        widths = [component.width for component in self.components]
+        widths = [component.width for component in self.parts]
         widths += [self.mix.width] if self.mix else []
         self.fusion_weights = nn.Parameter(torch.ones(len(widths)))  # λ
         self.dropout = Dropout(settings.dropout)
@@ -47,7 +48,7 @@ class AmffNetwork(Network):
         ids = words["characters"]
         embedded, mask = self.characters(ids) if self.characters else (None, None)  # (2)
         inputs = Words(vectors, ids, embedded, mask)
-        own = [part.describe(inputs) for part in self.components if part.own_width]
+        own = [part.describe(inputs) for part in self.parts if part.own_width]
         return torch.cat([vectors, *own], dim=1)
 
     def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
@@ -55,7 +56,7 @@ class AmffNetwork(Network):
         states = word_states.index_select(0, tokens["word_ids"])
         vectors, *own = states.split([self.vector_width, *self.own_widths], dim=1)
         sentences = Sentences(rows, self.word_attention(vectors, rows))  # (9-10)
-        features = [part(x, sentences) for part, x in zip(self.components, own, strict=True)]
+        features = [part(x, sentences) for part, x in zip(self.parts, own, strict=True)]
         features += [self.mix(tokens["encoded"])] if self.mix else []
         weighted = zip(self.fusion_weights.unbind(), features, strict=True)
         fused = torch.cat([weight * feature for weight, feature in weighted], dim=1)  # (12)

@@ -45,7 +45,7 @@ class Tagger:
         self._decoder = decoder
         self._reading = reading
         self._batch_tokens = min(reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
-        # Decoding pays mostly per step along the longest chain, so it takes several batches at once.
+        # Decoding pays mostly per step along the longest chain, so it takes several batches.
         self._decoded_tokens = min(3 * reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
 
     @property

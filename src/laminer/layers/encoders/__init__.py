@@ -6,6 +6,8 @@ from laminer.errors import needs_extra
 from laminer.layers.encoders.encoder import Encoder
 from laminer.settings.presets import Settings
 
+__all__ = ["Encoder", "load_encoder"]
+
 
 def load_encoder(settings: Settings) -> Encoder | None:
     if settings.encoder == "none":
