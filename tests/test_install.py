@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_base_install_tags_without_pytorch(tmp_path):
+def test_the_base_install_tags_without_pytorch(tmp_path, encoders):
     def run(*command, check=True):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=check)
 
@@ -20,6 +20,13 @@ def test_the_base_install_tags_without_pytorch(tmp_path):
 
     record = json.loads(run(laminer, "tag", "--text", "Mara Voss flew to Oslo.").stdout)
     assert [entity["text"] for entity in record["entities"]] == ["Mara Voss", "Oslo"]
+    # Without transformers beside it, pip is free to choose another release of tokenizers.
+    script = (
+        "import sys, numpy, tokenizers; from laminer.features.vectors import SubwordVectors; "
+        "pieces = tokenizers.Tokenizer.from_file(sys.argv[1]); "
+        "print(SubwordVectors.build(pieces, numpy.eye(200)).lookup(['Oslo']).any())"
+    )
+    assert run(python, "-c", script, Path(encoders["bert"], "tokenizer.json")).stdout == "True\n"
     refused = run(laminer, "train", ROOT / "examples/kitchen-train.conll", "-o", "m", check=False)
     assert refused.returncode == 2
     assert "`train` extra" in refused.stderr
