@@ -31,7 +31,7 @@ def stream(texts: list[str], n_words: int, path: Path) -> dict[str, float]:
             print(json.dumps({"text": text}), file=file)
             if (n_words := n_words - len(text.split())) <= 0:
                 break
-    return tag(path)
+    return tag(path, "--threads", 1)
 
 
 def one_line(text: str, size: int, path: Path) -> dict[str, float]:
