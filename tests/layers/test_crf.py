@@ -87,9 +87,11 @@ def test_best_path_and_span_probabilities_equal_enumeration(seed, width):
 def test_equal_to_pytorch_crf_on_long_chains(n_labels):
     tags = TagSet(tuple(map(str, range(n_labels))))
     crf, peer = random_crf(0, tags, 1).requires_grad_(False), torchcrf.CRF(len(tags))
-    peer.transitions.data = crf.transitions[0].masked_fill(~crf.legal_moves, -1e4)
-    peer.start_transitions.data = crf.start[0].masked_fill(~crf.legal_start, -1e4)
-    peer.end_transitions.data = crf.end[0].masked_fill(~crf.legal_end, -1e4)
+    peer.transitions.data = crf.transitions[0].masked_fill(~torch.tensor(tags.legal_moves), -1e4)
+    peer.start_transitions.data = crf.start[0].masked_fill(
+        ~torch.tensor(tags.mask(tags.openers)), -1e4
+    )
+    peer.end_transitions.data = crf.end[0].masked_fill(~torch.tensor(tags.mask(tags.closers)), -1e4)
     emissions = 4 * torch.randn(200, 1, len(tags))
     path = torch.tensor(peer.decode(emissions)).T
     assert tags.encode(decoded(crf, emissions, [200]), 200).tolist() == path[:, 0].tolist()

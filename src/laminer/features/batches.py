@@ -20,8 +20,8 @@ from laminer.text.tokens import Indices
 
 # What a place in a lane holds: one of these, or FIRST_TOKEN plus a token's index.
 RESET, SEPARATOR, FIRST_TOKEN = range(3)
-_MAX_LANES = 32
-_STEP_COST = 2  # a step costs about as much as this many more lanes
+_MAX_LANES = 96
+_STEP_COST = 8  # a step costs about as much as this many more lanes
 _STEP_GRAIN = 4  # PyTorch compiles its LSTM anew for each shape, so there should be few
 
 
@@ -112,7 +112,7 @@ def _pack(sizes: list[int]) -> tuple[int, int, Indices]:
     longest_first = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
     most = min(_MAX_LANES, len(sizes), ceil(sum(sizes) / max(sizes)))
     packings = []
-    for n_lanes in range(most, most // 2, -1):
+    for n_lanes in range(most, most // 2, -1 - most // 16):
         filled = [(0, lane) for lane in range(n_lanes)]
         placed = [(0, 0)] * len(sizes)
         for row in longest_first:  # each into the lane that is shortest so far

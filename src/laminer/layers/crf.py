@@ -1,23 +1,25 @@
-"""The linear-chain CRF (Lafferty et al. 2001), over legal tag sequences only."""
+"""The linear-chain CRF, and the losses. Targets are masks of allowed tags."""
 
+from typing import Any
+
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from laminer.tagging.decoder import EMISSION_FLOOR, Decoder
+from laminer.features.quantization import Floats
+from laminer.tagging.decoder import Decoder, row_maxima
+from laminer.tagging.path_sums import PathSums, Steps
 from laminer.text.tagset import TagSet
 
 
 class CRF(nn.Module):
-    """One independent chain per nesting layer.
+    """Lafferty et al. 2001, over legal BIOES sequences only, with one chain per nesting layer.
 
     score(y) = start[y_1] + Σ_t emissions[t, y_t] + Σ_t transitions[y_t, y_t+1] + end[y_n]
 
     Pairwise emissions (see `TagScores`) also add to the transitions into their token.
     """
-
-    legal_moves: Tensor
-    legal_start: Tensor
-    legal_end: Tensor
 
     def __init__(self, tags: TagSet, *, n_layers: int) -> None:
         super().__init__()
@@ -25,12 +27,6 @@ class CRF(nn.Module):
         self.transitions = nn.Parameter(torch.zeros(n_layers, len(tags), len(tags)))
         self.start = nn.Parameter(torch.zeros(n_layers, len(tags)))
         self.end = nn.Parameter(torch.zeros(n_layers, len(tags)))
-        for name, legal in [
-            ("legal_moves", tags.legal_moves),
-            ("legal_start", tags.mask(tags.openers)),
-            ("legal_end", tags.mask(tags.closers)),
-        ]:
-            self.register_buffer(name, torch.tensor(legal), persistent=False)
 
     def forward(self, emissions: Tensor, allowed: Tensor, lengths: Tensor, cost: float) -> Tensor:
         """-log p(the path keeps to the allowed tags), summed over chains and layers.
@@ -38,49 +34,18 @@ class CRF(nn.Module):
         emissions, allowed: [tokens, layers, tags], for chains of `lengths` laid end to end.
         In the denominator each tag that is not allowed gains `cost` (Gimpel and Smith 2010).
         """
-        costs = nn.functional.pad(cost * ~allowed, (0, emissions.shape[2] - allowed.shape[2]))
-        both = torch.cat([emissions + costs, emissions])
-        possible = torch.cat([torch.ones_like(allowed), allowed])
-        totals = self.log_partition(both, possible, lengths.repeat(2))
-        return (totals[: len(lengths)] - totals[len(lengths) :]).sum().to(emissions.dtype)
-
-    def log_partition(self, emissions: Tensor, allowed: Tensor, lengths: Tensor) -> Tensor:
-        """[chains, layers]: log Σ exp(score) over the legal paths of allowed tags.
-
-        The forward algorithm on rescaled probabilities: one small matrix product a step.
-        """
-        dtype = torch.float32 if emissions.device.type == "mps" else torch.float64
-        n_tags = len(self.tags)
-        emissions, pairs = emissions.to(dtype).tensor_split([n_tags], dim=2)
-        shift = emissions.detach().masked_fill(~allowed, -torch.inf).amax(-1, keepdim=True)
-        weights = (emissions - shift).clamp(EMISSION_FLOOR, 0).exp() * allowed
-
-        step = torch.arange(int(lengths.max()), device=lengths.device)[:, None]
-        alive = step < lengths  # [steps, chains]
-        tokens = (lengths.cumsum(0) - lengths + step) * alive
-        # Past a chain's end any positive weights will do: those steps are not counted.
-        padded = weights.index_select(0, tokens.flatten()).unflatten(0, tokens.shape)
-        padded = padded.masked_fill(~alive[..., None, None], 1)
-        starting = self.start.to(dtype).exp() * self.legal_start
-        ending = self.end.to(dtype).exp() * self.legal_end
-        padded = padded * torch.where((step == lengths - 1)[..., None, None], ending, 1)
-
-        moves = self.transitions.to(dtype).exp() * self.legal_moves
-        pair_weights: tuple[Tensor, ...] = ()  # per step [layers, chains, from, to]
-        if pairs.numel():
-            pairs = pairs.index_select(0, tokens.flatten()).unflatten(0, tokens.shape).exp()
-            pair_weights = (pairs.unflatten(3, (n_tags, n_tags)) * moves).transpose(1, 2).unbind()
-        arriving, scales = starting[:, None], []
-        for index, step_weights in enumerate(padded.transpose(1, 2).unbind()):
-            through = arriving * step_weights  # [layers, chains, tags]
-            scales.append(through.sum(-1, keepdim=True))
-            through = through / scales[-1]
-            if index + 1 < len(pair_weights):
-                arriving = (through[:, :, None] @ pair_weights[index + 1])[:, :, 0]
-            else:
-                arriving = torch.bmm(through, moves)
-        log_scales = torch.stack(scales)[..., 0].transpose(1, 2).log() + shift[..., 0][tokens]
-        return (log_scales * alive[..., None]).sum(0)
+        inputs = (emissions.float(), self.transitions, self.start, self.end)
+        decoder, steps = self.decoder(), Steps(lengths.repeat(2).numpy(force=True))
+        layers = zip(inputs[0].numpy(force=True).swapaxes(0, 1), allowed.unbind(1), strict=True)
+        losses, *gradients = zip(
+            *(
+                _layer_loss(decoder, layer, scores, mask.numpy(force=True), steps, cost)
+                for layer, (scores, mask) in enumerate(layers)
+            ),
+            strict=True,
+        )
+        stacked = [torch.stack(g, dim) for g, dim in zip(gradients, (1, 0, 0, 0), strict=True)]
+        return _KnownGradients.apply(sum(losses), stacked, *inputs)
 
     def decoder(self, temperature: float = 1.0) -> Decoder:
         transitions, start, end = (
@@ -90,6 +55,57 @@ class CRF(nn.Module):
         return Decoder(self.tags, transitions, start, end, temperature)
 
 
+def _layer_loss(
+    decoder: Decoder,
+    layer: int,
+    emissions: Floats,
+    allowed: NDArray[np.bool_],
+    steps: Steps,
+    cost: float,
+) -> tuple[Any, ...]:
+    """The loss, and its gradients for the emissions, transitions, start and end.
+
+    Each chain is there twice: with all paths, then with the allowed ones. The gradient of a log
+    total is the probability of each tag or move, so no step has to be recorded for autograd.
+    """
+    n_tokens, n_tags = allowed.shape
+    own, pairs = emissions[:, :n_tags], np.tile(emissions[:, n_tags:], (2, 1))
+    both = np.concatenate([own + np.float32(cost) * ~allowed, np.where(allowed, own, -np.inf)])
+    shifts = row_maxima(both)
+    signs = np.repeat([1.0, -1.0], n_tokens)
+    with np.errstate(all="ignore"):  # a run that diverges is told by its loss
+        sums = PathSums(*decoder.potentials(both - shifts, pairs, steps, layer), steps)
+        loss = (sums.log_totals() * signs[steps.firsts]).sum() + (shifts[:, 0] * signs).sum()
+    # p(y_t-1 = i, y_t = j) ∝ before[t, i] moves[i, j] after[t, j]
+    tokens = np.arange(2 * n_tokens)
+    before, moves, after = map(
+        torch.from_numpy, (sums.up_to(tokens - 1), sums.moves, sums.onward(tokens))
+    )
+    arriving = (before[:, None] @ moves)[:, 0] if pairs.size else before @ moves[0]
+    arriving[steps.firsts], before[steps.firsts] = 1, 0
+    after *= (torch.from_numpy(signs) / (arriving * after).sum(dim=1))[:, None]
+    by_tag = by_score = arriving * after
+    if pairs.size:
+        by_pair = before[:, :, None] * moves * after[:, None]
+        by_move, by_score = by_pair.sum(dim=0), torch.cat([by_tag, by_pair.flatten(1)], dim=1)
+    else:
+        by_move = before.T @ after * moves[0]
+    ends = by_tag[steps.firsts].sum(dim=0), by_tag[steps.lasts].sum(dim=0)
+    return loss, by_score[:n_tokens] + by_score[n_tokens:], by_move, *ends
+
+
+class _KnownGradients(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, value: float, gradients: list[Tensor], *inputs: Tensor) -> Tensor:
+        ctx.gradients = [g.float().to(x.device) for g, x in zip(gradients, inputs, strict=True)]
+        return inputs[0].new_full((), value)
+
+    @staticmethod
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
+        return None, None, *(gradient * scale for gradient in ctx.gradients)
+
+
 def token_loss(scores: Tensor, allowed: Tensor) -> Tensor:
     """Cross-entropy without transitions: -Σ_t log Σ_{allowed y} softmax(scores_t)_y."""
+    scores = scores.float()
     return (scores.logsumexp(-1) - scores.masked_fill(~allowed, -1e4).logsumexp(-1)).sum()

@@ -15,7 +15,8 @@ class Dropout(nn.Module):
         """states [tokens, width], sentences [tokens] in ascending order"""
         if not (self.training and self.prob):
             return states
-        n_masks = len(states) if sentences is None else int(sentences[-1]) + 1
+        # Asking a GPU how many sentences there are costs more than drawing masks to spare.
+        n_masks = len(states) if sentences is None or states.is_cuda else int(sentences[-1]) + 1
         # On a CPU, uniform numbers are drawn faster than Bernoulli ones.
         draws = torch.rand(n_masks, *states.shape[1:], device=states.device)
         masks = draws.ge_(self.prob).div_(1 - self.prob)

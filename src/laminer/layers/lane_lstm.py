@@ -37,13 +37,17 @@ class LaneLSTM(nn.Module):
         table = torch.cat([reset, nn.functional.pad(torch.cat([self.separator, inputs]), (0, 1))])
         shut = self.bias.new_full((2, self.width, 1), _SHUT)
         weights = torch.cat([self.input_weights, torch.cat([shut, torch.zeros_like(shut)], 1)], 2)
-        states = self._run(nn.functional.embedding(lanes, table), weights)
+        with torch.autocast(inputs.device.type, enabled=False):  # rounding adds up along a row
+            states = self._run(nn.functional.embedding(lanes, table), weights)
         return states.flatten(0, 1).index_select(0, slots)
 
     def _run(self, steps: Tensor, input_weights: Tensor) -> Tensor:
         initial = steps.new_zeros(2, steps.shape[1], self.width // 2)
         directions = zip(input_weights, self.state_weights, self.bias, strict=True)
-        weights = [w for parts in directions for w in (*parts, torch.zeros_like(parts[2]))]
+        parts = [w for own in directions for w in (*own, torch.zeros_like(own[2]))]
+        # cuDNN wants them in one block of memory.
+        block = torch.cat([part.flatten() for part in parts]).split([p.numel() for p in parts])
+        weights = [flat.view_as(part) for flat, part in zip(block, parts, strict=True)]
         states, _, _ = torch.lstm(
             steps,
             (initial, initial),
@@ -58,20 +62,20 @@ class LaneLSTM(nn.Module):
         return states
 
     def read_sums(
-        self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor
+        self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor, heads: Tensor
     ) -> Tensor:
-        """`forward` for inputs Σ table[ids], given as (table [rows, input width], ids [tokens]).
+        """`forward(...) @ heads.T` for inputs Σ table[ids], given as pairs of a table
+        [rows, input width] and ids [tokens].
 
         This is what is exported. The input weights are applied once per row of a table, such as
         a distinct word, and not once per token, which saves a third of the time.
         """
         n_steps, n_lanes = lanes.shape
         backward_slots = slots + (n_steps - 1 - 2 * (slots // n_lanes)) * n_lanes
-        halves = [
-            self._scan(0, terms, lanes).index_select(0, slots),
-            self._scan(1, terms, lanes.flip(0)).index_select(0, backward_slots),
-        ]
-        return torch.cat(halves, dim=1)
+        of_forward, of_backward = heads.T.chunk(2)
+        forward = (self._scan(0, terms, lanes) @ of_forward).index_select(0, slots)
+        backward = self._scan(1, terms, lanes.flip(0)) @ of_backward
+        return forward + backward.index_select(0, backward_slots)
 
     def _scan(
         self, direction: int, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor
@@ -79,26 +83,35 @@ class LaneLSTM(nn.Module):
         from torch._higher_order_ops import scan
 
         hidden = self.width // 2
-        # tanh(x) = 2σ(2x) - 1, so with the cell's weights doubled one sigmoid serves all gates.
-        doubled = torch.tensor([1.0, 1, 2, 1]).repeat_interleave(hidden)
-        from_input = self.input_weights[direction].T * doubled
-        from_state = self.state_weights[direction].T * doubled
-        bias = self.bias[direction] * doubled
-        reset = torch.tensor([_SHUT, _SHUT, 0, 0]).repeat_interleave(hidden)
-        # The last table also holds the bias, the reset and the separator.
-        tables = [nn.functional.pad(table @ from_input, (0, 0, 2, 0)) for table, _ in terms[:-1]]
-        own = torch.addmm(bias, torch.cat([self.separator, terms[-1][0]]), from_input)
-        tables.append(torch.cat([reset[None], own]))
+        from_input, from_state = self.input_weights[direction].T, self.state_weights[direction].T
+        # A reset is one more input, as in `forward`. It and the separator lead the last table.
+        shut = torch.tensor([[_SHUT, _SHUT, 0, 0]]).repeat_interleave(hidden, dim=1)
+        reset = nn.functional.pad(torch.zeros_like(self.separator), (0, 1), value=1)
+        own = nn.functional.pad(torch.cat([self.separator, terms[-1][0]]), (0, 1))
+        own, with_reset = torch.cat([reset, own]), torch.cat([from_input, shut])
+        # A table and a product per gate, so that no step has to cut them apart.
+        gates = [slice(first, first + hidden) for first in range(0, 4 * hidden, hidden)]
+        tables = [
+            [
+                *(nn.functional.pad(t @ from_input[:, gate], (0, 0, 2, 0)) for t, _ in terms[:-1]),
+                torch.addmm(self.bias[direction, gate].clone(), own, with_reset[:, gate]),
+            ]
+            for gate in gates
+        ]
+        recurrent = [from_state[:, gate].contiguous() for gate in gates]
         places = [torch.cat([torch.arange(2), ids + 2])[lanes] for _, ids in terms]
 
         def step(state: State, rows: list[Tensor]) -> tuple[State, Tensor]:
             output, cell = state
-            gates, *others = (t.index_select(0, r) for t, r in zip(tables, rows, strict=True))
-            gates = torch.addmm(sum(others, gates), output, from_state).sigmoid()
-            entering, forget, candidate, leaving = gates.chunk(4, dim=1)
-            cell = forget * cell + entering * (2 * candidate - 1)
-            output = leaving * cell.tanh()
+
+            def gate(index: int) -> Tensor:
+                parts = zip(tables[index], rows, strict=True)
+                first, *others = (nn.functional.embedding(row, table) for table, row in parts)
+                return torch.addmm(sum(others, first), output, recurrent[index])
+
+            cell = gate(1).sigmoid() * cell + gate(0).sigmoid() * gate(2).tanh()
+            output = gate(3).sigmoid() * cell.tanh()
             return (output, cell), output.clone()
 
-        initial = bias.new_zeros(lanes.shape[1], hidden), bias.new_zeros(lanes.shape[1], hidden)
+        initial = own.new_zeros(lanes.shape[1], hidden), own.new_zeros(lanes.shape[1], hidden)
         return scan(step, initial, places)[1].flatten(0, 1)

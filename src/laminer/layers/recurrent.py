@@ -27,7 +27,8 @@ class BiRNN(nn.Module):
         if torch.onnx.is_in_onnx_export():
             return self._run_in_onnx(inputs, lengths, initial)
         packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
-        outputs = self.rnn(packed, initial)[0]
+        with torch.autocast(inputs.device.type, enabled=False):  # rounding adds up along a row
+            outputs = self.rnn(packed.float(), None if initial is None else initial.float())[0]
         return pad_packed_sequence(outputs, batch_first=True, total_length=inputs.shape[1])[0]
 
     def _run_in_onnx(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:

@@ -9,8 +9,6 @@ tags       a CRF on the sum of the sentence's and the document's scores
 The `accurate` preset adds a language model's vector to each token before the BiLSTM.
 """
 
-from typing import Self
-
 import torch
 from torch import Tensor, nn
 
@@ -28,7 +26,7 @@ from laminer.text.tokens import LINE_BREAK, UNKNOWN_SPACE
 
 
 class FastNetwork(Network):
-    reading = Reading()
+    reading = Reading(batch_tokens=16_384)
     word_inputs = ("vectors", "characters", "shapes", "frequent_words")
     context_inputs = ("word_ids", "spacing", "mentions", "lanes", "slots")
 
@@ -80,10 +78,8 @@ class FastNetwork(Network):
         self.document_dropout = Dropout(settings.document_dropout)
         self.document_scores = task.scores(settings.document_width, settings.pairwise_crf)
 
-    def train(self, mode: bool = True) -> Self:
-        """Also notes, for an export, whether white space has been learned or can be left out."""
-        self._reads_spacing = mode or bool(self.spacing.weight.any())
-        return super().train(mode)
+    def before_export(self) -> None:
+        self._reads_spacing = bool(self.spacing.weight.any())
 
     def encode_words(self, words: Tensors) -> Tensor:
         vectors = self.blank_vector(words["vectors"])
@@ -105,18 +101,19 @@ class FastNetwork(Network):
         if self.mix and self.from_encoder:
             inputs = inputs + self.from_encoder(self.feature_dropout(self.mix(tokens["encoded"])))
             terms = [(inputs, torch.arange(inputs.shape[0]))]
+        # Three linear layers read the BiLSTM, in one product.
+        heads = (self.memory.value, self.memory.gate, self.sentence_scores)
+        weight = torch.cat([head.weight for head in heads])
         if torch.onnx.is_in_onnx_export():
-            states = self.sentence_lstm.read_sums(terms, lanes, slots)
+            read = self.sentence_lstm.read_sums(terms, lanes, slots, weight)
         else:
             states = self.sentence_lstm(self.word_dropout(inputs, sentences), lanes, slots)
-        in_sentence = self.sentence_dropout(states, sentences)
-        recalled = self.memory(in_sentence, tokens["mentions"])
-        in_document = self.document_dropout(self.reader(recalled), sentences)
-
-        sentence_scores, scores = (
-            self.sentence_scores(in_sentence),
-            self.document_scores(in_document),
-        )
+            read = self.sentence_dropout(states, sentences) @ weight.T
+        read = read + torch.cat([head.bias for head in heads])
+        values, gates, sentence_scores = read.split([head.out_features for head in heads], dim=1)
+        sentence_scores = sentence_scores.unflatten(1, self.sentence_scores.shape)
+        recalled = self.memory(values, gates, tokens["mentions"])
+        scores = self.document_scores(self.document_dropout(self.reader(recalled), sentences))
         n_pairs = scores.shape[2] - sentence_scores.shape[2]
         return scores + nn.functional.pad(sentence_scores, (0, n_pairs)), [
             (self.settings.word_loss_weight, self.word_scores(words)),

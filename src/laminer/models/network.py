@@ -56,6 +56,9 @@ class Network(nn.Module, ABC):
         if settings.pairwise_crf:  # a token then has as many scores as there are pairs of tags
             self.reading = dataclasses.replace(self.reading, batch_tokens=256)
 
+    def before_export(self) -> None:
+        """A chance to note parts that training left idle, so that the graphs can omit them."""
+
     @abstractmethod
     def encode_words(self, words: Tensors) -> Tensor:
         """[words, width], each row depending on its word alone, so that tagging can cache it."""

@@ -1,7 +1,7 @@
 """Running a stored model's graphs in ONNX Runtime."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ from laminer.tagging.tagger import Tagger
 from laminer.text.tagset import TagSet
 
 CACHED_WORDS = 65_536
+INT8_ENCODER = "encoder_int8"  # the graph that a CPU runs in place of "encoder"
+_MAX_DEFAULT_THREADS = 8
 
 
 def load(
@@ -25,7 +27,7 @@ def load(
 ) -> Tagger:
     """Load the bundled model "english", or a model folder.
 
-    `threads` bounds the cores that the network uses; by default it uses all.
+    `threads` bounds the cores that the network uses; by default it uses all, up to 8.
     """
     if threads is not None and threads < 1:
         raise LaminerError(f"threads must be 1 or more, not {threads}.")
@@ -36,30 +38,37 @@ def load(
     if crf[0].shape[-1] != len(tags) or not {"word", "context"} <= manifest.graphs.keys():
         raise damaged(folder.path / MANIFEST, "does not describe the weights beside it")
     decoder = Decoder(tags, crf[0], crf[1], crf[2], manifest.temperature)
-    return Tagger(
-        manifest.token_rule, OnnxScorer(folder, threads, device), decoder, manifest.reading
-    )
+    threads = threads or _usable_cores()
+    scorer = OnnxScorer(folder, threads, device)
+    return Tagger(manifest.token_rule, scorer, decoder, manifest.reading, threads)
 
 
 class OnnxScorer:
-    def __init__(self, folder: ModelFolder, threads: int | None, device: str) -> None:
-        self._graphs = folder.manifest.graphs
+    """A language model shares each window among the threads. The other graphs are too small for
+    that, and run on one thread each, several batches at a time.
+    """
+
+    def __init__(self, folder: ModelFolder, threads: int, device: str, exact: bool = False) -> None:
+        self._graphs = dict(folder.manifest.graphs)
+        rounded = self._graphs.pop(INT8_ENCODER, None)
+        if rounded is not None and device == "cpu" and not exact:
+            self._graphs["encoder"] = rounded
         self._reading = folder.manifest.reading
         self._vocabulary = folder.vocabulary()
         self._encoder_text = folder.encoder_text() if "encoder" in self._graphs else None
         self._sessions = {
-            name: _open_session(folder.read(graph.file), threads, device)
+            name: open_session(folder.read(graph.file), threads if name == "encoder" else 1, device)
             for name, graph in self._graphs.items()
         }
         self._word_states = WordCache(self._describe, CACHED_WORDS)
 
-    def __call__(self, passages: Sequence[Passage]) -> Floats:
+    def __call__(self, passages: Sequence[Passage]) -> Callable[[], Floats]:
         batch = make_batch(passages, self._word_states, self._reading)
         if self._encoder_text is not None:
             windows = (w for passage in passages for w in self._encoder_text.windows(passage))
             encoded = [self._run("encoder", window)["encoded"] for window in windows]
             batch.tokens["encoded"] = np.concatenate(encoded)
-        return self._run("context", batch.words | batch.tokens)["emissions"]
+        return lambda: self._run("context", batch.words | batch.tokens)["emissions"]
 
     def _describe(self, words: Sequence[str]) -> Arrays:
         features = self._vocabulary.encode(words)
@@ -71,7 +80,13 @@ class OnnxScorer:
         return dict(zip(graph.outputs, outputs, strict=True))
 
 
-def _open_session(graph: bytes, threads: int | None, device: str) -> Any:
+def _usable_cores() -> int:
+    """Python's share of the work keeps few threads busy, and each holds a batch in memory."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_DEFAULT_THREADS)
+
+
+def open_session(graph: bytes, threads: int | None, device: str = "cpu") -> Any:
     # ONNX Runtime reports usage unless this is set before its import, and users tag private text.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime

@@ -14,10 +14,12 @@ from laminer.features.passages import Passage, Window, batched, starts_within
 from laminer.features.quantization import Floats
 from laminer.tagging.chains import cut_chains
 from laminer.tagging.decoder import Decoder
+from laminer.tagging.pipeline import Task, results_in_order
 from laminer.text.tokens import TokenRule, Tokens, tokenize
 
-# Passages -> scores [tokens, layers, tags], and for a pairwise CRF those of tag pairs after them
-Scorer = Callable[[Sequence[Passage]], Floats]
+# Passages -> a call that runs the network on them, in any thread. That gives scores
+# [tokens, layers, tags], and for a pairwise CRF those of tag pairs after them.
+Scorer = Callable[[Sequence[Passage]], Callable[[], Floats]]
 
 _BATCH_SCORES = 1_000_000  # tokens × tags, which bounds memory under many labels
 
@@ -27,6 +29,9 @@ class _Job(NamedTuple):
     tokens: Tokens
     whole: Passage
     entities: list[Entity]
+
+
+_Piece = tuple[_Job, Window]
 
 
 class _Chain(NamedTuple):
@@ -39,14 +44,15 @@ class _Chain(NamedTuple):
 class Tagger:
     """A loaded model; get one from `laminer.load` or `laminer.train`. Threads may share it."""
 
-    def __init__(self, rule: TokenRule, scorer: Scorer, decoder: Decoder, reading: Reading) -> None:
+    def __init__(
+        self, rule: TokenRule, scorer: Scorer, decoder: Decoder, reading: Reading, threads: int = 1
+    ) -> None:
         self._rule = rule
         self._scorer = scorer
         self._decoder = decoder
         self._reading = reading
+        self._threads = threads
         self._batch_tokens = min(reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
-        # Decoding pays mostly per step along the longest chain, so it takes several batches.
-        self._decoded_tokens = min(3 * reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -54,64 +60,70 @@ class Tagger:
 
     def tag(self, text: str | Document) -> Document:
         """Find the entities of a text. A Document keeps all it has, except its entities."""
-        return next(self.tag_many([text]))
+        (document,) = self.tag_many([text])
+        return document
 
     def tag_many(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        """Tag texts in order, reading ahead by at most about 25,000 words."""
+        """Tag texts in order, reading ahead by about 16,000 words for each thread."""
         if isinstance(texts, str | Document):
             raise LaminerError("tag_many takes several texts. For one, call tag.")
         return self._stream(texts)
 
     def _stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        def size(job: _Job) -> int:  # also bounds a batch of empty texts or of giant words
-            return max(len(job.tokens), 4 + len(job.document.text) // 50)
-
-        for jobs in batched(map(self._job, texts), size, self._decoded_tokens):
-            budget = 1.2 * self._decoded_tokens  # jobs overshoot theirs, and should stay together
-            for chains in batched(self._chains(jobs), lambda c: len(c.emissions), budget):
-                self._decode(chains)
-            for job in jobs:
-                entities = _properly_nested(job.entities)
-                yield dataclasses.replace(
-                    job.document, entities=entities, annotated=True, labels=None
-                )
-
-    def _job(self, text: str | Document) -> _Job:
-        document = text if isinstance(text, Document) else Document(text)
-        tokens = tokenize(document, self._rule)
-        return _Job(document, tokens, Passage.of(tokens), [])
-
-    def _chains(self, jobs: list[_Job]) -> Iterator[_Chain]:
-        """Score batch after batch of passages, and give the chains that each batch completes."""
-
-        def size(piece: tuple[_Job, Window]) -> int:
-            return piece[1].end - piece[1].start
-
-        pieces = ((job, window) for job in jobs for window in self._reading.passages(job.whole))
+        batches = batched(self._pieces(texts), _size, self._batch_tokens)
         unfinished: list[_Chain] = []  # the last chain of a document that goes on
-        for batch in batched(pieces, size, self._batch_tokens):
-            passages = [job.whole.part(w.read_start, w.read_end) for job, w in batch]
-            scored = self._scorer(passages)
-            chains = []
-            offsets = accumulate(map(len, passages), initial=0)
-            for (job, window), offset in zip(batch, offsets, strict=False):
-                offset -= window.read_start
-                emissions, lead = scored[offset + window.start : offset + window.end], 0
-                if unfinished:
-                    held = unfinished.pop()
-                    emissions, lead = np.concatenate([held.emissions, emissions]), held.own.start
-                first = window.end - len(emissions)
-                blocks = starts_within(job.whole.block_starts, first, window.end)
-                for a, start, end, b in cut_chains(emissions, blocks, lead, self._decoder.tags):
-                    chains.append(_Chain(job, first + a, emissions[a:b], range(start - a, end - a)))
-                if window.end < len(job.whole):
-                    unfinished.append(chains.pop())
-            yield from chains
+        for batch, scores in results_in_order(map(self._task, batches), self._threads):
+            if scores is not None:
+                self._decode(self._chains(batch, scores, unfinished))
+            for job, window in batch:
+                if window.end == len(job.whole):
+                    entities = _properly_nested(job.entities)
+                    yield dataclasses.replace(
+                        job.document, entities=entities, annotated=True, labels=None
+                    )
+
+    def _pieces(self, texts: Iterable[str | Document]) -> Iterator[_Piece]:
+        """Each document's passages; for one without tokens, an empty window."""
+        for text in texts:
+            document = text if isinstance(text, Document) else Document(text)
+            tokens = tokenize(document, self._rule)
+            job = _Job(document, tokens, Passage.of(tokens), [])
+            for window in self._reading.passages(job.whole) if tokens else [Window(0, 0, 0, 0)]:
+                yield job, window
+
+    def _task(self, batch: list[_Piece]) -> Task[tuple[list[_Piece], Floats | None]]:
+        passages = [job.whole.part(w.read_start, w.read_end) for job, w in batch if w.end]
+        run = self._scorer(passages) if passages else lambda: None
+        return Task(lambda: (batch, run()), sum(map(_size, batch)) < self._batch_tokens)
+
+    def _chains(
+        self, batch: list[_Piece], scores: Floats, unfinished: list[_Chain]
+    ) -> list[_Chain]:
+        """The chains that a batch completes. One that it does not is kept in `unfinished`."""
+        chains = []
+        offsets = accumulate((w.read_end - w.read_start for _, w in batch), initial=0)
+        for (job, window), offset in zip(batch, offsets, strict=False):
+            if not window.end:
+                continue
+            offset -= window.read_start
+            emissions, lead = scores[offset + window.start : offset + window.end], 0
+            if unfinished:
+                held = unfinished.pop()
+                emissions, lead = np.concatenate([held.emissions, emissions]), held.own.start
+            first = window.end - len(emissions)
+            blocks = starts_within(job.whole.block_starts, first, window.end)
+            for a, start, end, b in cut_chains(emissions, blocks, lead, self._decoder.tags):
+                chains.append(_Chain(job, first + a, emissions[a:b], range(start - a, end - a)))
+            if window.end < len(job.whole):
+                unfinished.append(chains.pop())
+        return chains
 
     def _decode(self, chains: list[_Chain]) -> None:
+        if not chains:
+            return
         emissions = np.concatenate([chain.emissions for chain in chains])
         lengths = [len(chain.emissions) for chain in chains]
-        offsets = np.cumsum([0, *lengths])
+        offsets, labels = np.cumsum([0, *lengths]), self.labels
         for layer in range(emissions.shape[1]):
             found = self._decoder.decode(emissions[:, layer], lengths, layer)
             owners = offsets.searchsorted(found.starts, side="right") - 1
@@ -129,7 +141,14 @@ class Tagger:
                 start = job.tokens.starts.item(shift + first)
                 end = job.tokens.ends.item(shift + stop - 1)
                 text = job.document.text[start:end]
-                job.entities.append(Entity(start, end, self.labels[label], text=text, score=score))
+                job.entities.append(Entity(start, end, labels[label], text=text, score=score))
+
+
+def _size(piece: _Piece) -> int:
+    """Tokens, but such that a batch of empty texts or of giant words is bounded too."""
+    job, window = piece
+    characters = 0 if window.start else len(job.document.text)
+    return max(window.end - window.start, 4 + characters // 50)
 
 
 def _properly_nested(entities: list[Entity]) -> tuple[Entity, ...]:

@@ -17,7 +17,7 @@ _SENTENCE_END = regex.compile(
 
 def find_sentence_starts(text: str, token_starts: NDArray[np.int64]) -> NDArray[np.int64]:
     """The tokens that follow a stop which is itself the start of a token."""
-    spans = [match.span() for match in _SENTENCE_END.finditer(text)]
+    spans = [match.span() for match in _SENTENCE_END.finditer(text, concurrent=False)]
     stops, ends = np.array(spans, np.int64).reshape(-1, 2).T
     following = np.searchsorted(token_starts, ends)
     stops, following = (array[following < len(token_starts)] for array in (stops, following))

@@ -71,13 +71,14 @@ def tokenize(document: Document, rule: TokenRule) -> Tokens:
 
 
 def split_text(text: str, rule: TokenRule) -> Tokens:
-    parts = _pattern(rule).split(text)  # gap, token, gap, ..., token, gap
+    # Letting go of the interpreter lock for each token would cost more than finding it.
+    parts = _pattern(rule).split(text, concurrent=False)  # gap, token, gap, ..., token, gap
     offsets = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))
     words, starts, ends = parts[1::2], offsets[:-1:2], offsets[1::2]
 
     spacing = np.full(len(words), SPACE)
     spacing[1:][starts[1:] == ends[:-1]] = NO_SPACE
-    line_breaks = [match.start() for match in _LINE_BREAK.finditer(text)]
+    line_breaks = [match.start() for match in _LINE_BREAK.finditer(text, concurrent=False)]
     breaks_before = np.bincount(np.searchsorted(starts, line_breaks), minlength=len(words))
     breaks_before = breaks_before[: len(words)]
     breaks_before[:1] = 2

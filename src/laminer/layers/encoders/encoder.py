@@ -3,9 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor, nn
 
 from laminer.features.encoder_text import EncoderText
+from laminer.features.passages import Passage
+from laminer.features.quantization import Floats
+from laminer.layers.tensors import to_tensors
 
 
 class Encoder(nn.Module, ABC):
@@ -17,3 +21,10 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def forward(self, window: Mapping[str, Tensor]) -> Tensor:
         """One of `text.windows` -> [its words, n_outputs, width]"""
+
+    @torch.no_grad()
+    def read(self, passage: Passage) -> Floats:
+        """[tokens, n_outputs, width]"""
+        device = next(self.parameters()).device
+        outputs = [self(to_tensors(window, device)) for window in self.text.windows(passage)]
+        return torch.cat(outputs).numpy(force=True)

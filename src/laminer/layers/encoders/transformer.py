@@ -77,8 +77,7 @@ def read_transformer(settings: Settings) -> Transformer:
             }
         )
         encoder = Transformer(model, text, layers).eval()
-        trial = next(text.windows(Passage.of(split_text("A trial.", TokenRule()))))
-        encoder({key: torch.from_numpy(array) for key, array in trial.items()})
+        encoder.read(Passage.of(split_text("A trial.", TokenRule())))
     if (size := model.num_parameters()) > _MAX_PARAMETERS:
         raise LaminerError(
             f"Up to layer {max(layers)}, {name} has {size:,} weights, and a model can hold "
