@@ -27,11 +27,17 @@ def percent(rate: float) -> float:
     return round(100 * rate, 2)
 
 
-def store(name: str, result: dict[str, Any]) -> None:
+def store(name: str, result: dict[str, Any], device: str = "cpu") -> None:
     described = Path("/proc/cpuinfo").read_text().partition("model name")[2].splitlines()[0]
     machine = (
         f"{described.split(': ')[1]}, {os.cpu_count()} cores, Python {platform.python_version()}"
     )
+    if device == "cuda":
+        import torch
+
+        machine += f", {torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
     content = json.dumps({"machine": machine} | result, indent=2) + "\n"
-    (RESULTS / f"{name}.json").write_text(content)
+    path = RESULTS / f"{name}.json"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(content)
     print(content)

@@ -1,12 +1,13 @@
 """Training in memory, without the export, which takes longer than learning a tiny corpus."""
 
-import torch
 import toy
 
 from laminer.layers.encoders import load_encoder
 from laminer.settings import resolve_settings
 from laminer.training.corpus import prepare_corpus
 from laminer.training.loop import Trainer
+from laminer.training.material import Material
+from laminer.training.processes import Processes
 
 _PAPER = {"vectors": "none", "learning_rate": 0.02, "dropout": 0.05, "character_width": 8}
 _GRUS = _PAPER | {
@@ -39,7 +40,7 @@ SMALL = {
 def start(documents, dev=None, preset="fast", **changes):
     _, settings = resolve_settings(preset, None, SMALL[preset] | {"dev_share": 0.0} | changes)
     corpus = prepare_corpus(documents, dev, settings)
-    return Trainer(corpus, settings, torch.device("cpu"), load_encoder(settings))
+    return Trainer(Material(corpus), settings, Processes("cpu"), load_encoder(settings))
 
 
 def finish(trainer):

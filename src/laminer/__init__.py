@@ -7,6 +7,7 @@ from laminer.formats import read, write
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import train
+from laminer.training.distillation import distill
 
 __all__ = [
     "Document",
@@ -15,6 +16,7 @@ __all__ = [
     "Report",
     "Score",
     "Tagger",
+    "distill",
     "evaluate",
     "load",
     "read",

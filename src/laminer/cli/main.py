@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
+from laminer.cli.distill import distill
 from laminer.cli.evaluate import evaluate
 from laminer.cli.tag import tag
 from laminer.cli.train import train
 from laminer.errors import LaminerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (tag, train, evaluate):
+for command in (tag, train, evaluate, distill):
     app.command()(command)
 
 

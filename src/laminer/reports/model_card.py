@@ -22,6 +22,8 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         f"- Language model: {_literal(manifest['settings']['encoder'])}.",
         "- The folder holds frequent words of the training text. Share it as you would that text.",
     ]
+    if taught := training["model_labelled_documents"]:
+        lines.insert(-3, f"- Distilled: it learned from {taught:,} model-labelled documents.")
     if scores is not None:
         rows = [(_literal(label), score) for label, score in scores["by_label"].items()]
         rows += [("**All**", scores), ("Names unseen in training", scores["unseen_names"])]

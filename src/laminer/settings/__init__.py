@@ -15,16 +15,19 @@ _LISTS = ("components", "encoder_layers")
 
 
 def resolve_settings(
-    preset: str | None, config: PathLike | None, overrides: Mapping[str, Any]
+    preset: str | None,
+    config: PathLike | None,
+    overrides: Mapping[str, Any],
+    presets: Mapping[str, type[Settings]] = PRESETS,
 ) -> tuple[str, Settings]:
     """The preset's name and settings. Overrides beat the file, and the file beats the defaults."""
     from_file = _read_toml(config) if config is not None else {}
     named_in_file = from_file.pop("preset", "fast")
     preset = preset or str(named_in_file)
-    if preset not in PRESETS:
-        raise LaminerError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
+    if preset not in presets:
+        raise LaminerError(f"There is no preset {preset!r}. Choose from {', '.join(presets)}.")
     try:
-        return preset, PRESETS[preset].model_validate(from_file | dict(overrides))
+        return preset, presets[preset].model_validate(from_file | dict(overrides))
     except ValidationError as error:
         problem = error.errors()[0]
         if not problem["loc"]:
@@ -33,10 +36,10 @@ def resolve_settings(
         place = "" if key in overrides else f"{config}: "
         if problem["type"] != "extra_forbidden":
             message = f"{key} = {problem['input']!r}: {problem['msg'].lower()}."
-        elif close := difflib.get_close_matches(key, PRESETS[preset].model_fields, n=1):
+        elif close := difflib.get_close_matches(key, presets[preset].model_fields, n=1):
             message = f"{preset} has no setting {key!r}. Did you mean {close[0]!r}?"
         else:
-            known = ", ".join(PRESETS[preset].model_fields)
+            known = ", ".join(presets[preset].model_fields)
             message = f"{preset} has no setting {key!r}. Its settings are {known}."
         raise LaminerError(place + message) from None
 

@@ -40,6 +40,7 @@ class Settings(BaseModel):
     fine_tune_encoder: bool = False
     encoder_learning_rate: Positive = 2e-5
     encoder_cache_gb: Weight = 8.0
+    int8_encoder: bool = True  # on a CPU, tag with the language model in 8 bits
 
     pairwise_crf: bool = False
     wrong_tag_cost: Weight = 1.0
@@ -51,6 +52,7 @@ class Settings(BaseModel):
     weight_decay: Weight = 0.02
     max_gradient_norm: Weight = 1.0  # 0 means no clipping
     average_decay: Share = 0.995
+    mixed_precision: bool = True  # bfloat16, on a GPU only
 
     swap_names_prob: Share = 0.1
     capitals_prob: Share = 0.03
@@ -84,6 +86,31 @@ class FastSettings(Settings):
     document_dropout: Share = 0.2
     word_loss_weight: Weight = 0.1
     sentence_loss_weight: Weight = 0.3
+
+
+class StudentSettings(FastSettings):
+    """`fast` as `distill` trains it. With much more text it needs less width and less dropout."""
+
+    usual_epochs: ClassVar[int] = 30
+
+    taught_tokens: Count = 600_000  # of the teacher's text, in each epoch
+    batch_tokens: Count = 2500
+    n_frequent_words: Annotated[int, Field(ge=0)] = 12_000
+
+    word_width: Width = 128
+    sentence_width: Width = 80
+    memory_width: Width = 40
+    document_width: Width = 96
+
+    word_dropout: Share = 0.15
+    sentence_dropout: Share = 0.2
+    document_dropout: Share = 0.1
+
+    @model_validator(mode="after")
+    def _check_student(self) -> Self:
+        if self.encoder != "none" or self.batch_sentences:
+            raise ValueError("a student takes no encoder and no batch_sentences")
+        return self
 
 
 class AccurateSettings(FastSettings):

@@ -1,6 +1,6 @@
 """The CRF's temperature, chosen so that an entity's score is its chance of being right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -23,13 +23,13 @@ def fit_temperature(trainer: Trainer, dev: Sequence[Document]) -> float:
     scorer = trainer.feeder.scorer(trainer.best)
     recorded: list[Floats] = []
 
-    def record(passages: Sequence[Passage]) -> Floats:
-        recorded.append(scorer(passages))
-        return recorded[-1]
+    def record(passages: Sequence[Passage]) -> Callable[[], Floats]:
+        recorded.append(scorer(passages)())
+        return recorded[-1].copy
 
     def log_loss(temperature: float) -> float:
         replay = iter(recorded)
-        source = (lambda _: next(replay)) if recorded else record
+        source = (lambda _: next(replay).copy) if recorded else record
         chances = []
         tagged = trainer.tagger(trainer.best, temperature, source).tag_many(dev)
         for truth, guess in zip(dev, tagged, strict=True):

@@ -16,13 +16,13 @@ from laminer.features.batches import Reading, make_batch
 from laminer.features.passages import Passage, batched
 from laminer.features.vocabulary import Vocabulary
 from laminer.layers.encoders import Encoder
+from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
 from laminer.tagging.folder import Graph
 from laminer.tagging.tagger import Scorer
 from laminer.text.tokens import TokenRule, split_text, tokenize
-from laminer.training.feeder import to_tensors
 
-_OPSET = 18
+_OPSET = 20
 _TOLERANCE = 2e-3
 _CHECKED_TOKENS = 4000
 _GRIDS = ("lanes", "rows", "passages")  # the arrays of a batch with two free axes
@@ -44,6 +44,7 @@ def export_graphs(
 ) -> dict[str, tuple[Graph, bytes]]:
     """Everything is on the CPU. Each free axis of the sample is above 1, or it would be fixed."""
     cpu = torch.device("cpu")
+    network.before_export()
     passages = [Passage.of(split_text("A b c d. E f a", TokenRule()))] * 3
     batch = make_batch(passages, vocabulary.encode, network.reading)
     arrays = to_tensors(batch.words | batch.tokens, cpu)
@@ -98,14 +99,10 @@ def _export(
     return description, program.model_proto.SerializeToString()
 
 
-def check_export(
-    trained: Scorer,
-    exported: Scorer,
-    documents: Sequence[Document],
-    rule: TokenRule,
-    reading: Reading,
-) -> None:
-    """Compare the scores of the two on the first few thousand tokens."""
+def sample_batches(
+    documents: Sequence[Document], rule: TokenRule, reading: Reading
+) -> list[list[Passage]]:
+    """The first few thousand tokens."""
     wholes = (Passage.of(tokenize(document, rule)) for document in documents)
     passages = (
         whole.part(window.read_start, window.read_end)
@@ -113,15 +110,25 @@ def check_export(
         for window in reading.passages(whole)
     )
     sample = next(batched(passages, len, _CHECKED_TOKENS), [])
-    for batch in batched(sample, len, reading.batch_tokens):
-        expected = trained(batch)
-        difference = np.abs(exported(batch) - expected).max()
+    return list(batched(sample, len, reading.batch_tokens))
+
+
+def check_export(trained: Scorer, exported: Scorer, batches: list[list[Passage]]) -> None:
+    for batch in batches:
+        expected = trained(batch)()
+        difference = np.abs(exported(batch)() - expected).max()
         if not difference <= _TOLERANCE * max(1.0, np.abs(expected).max()):
             raise LaminerError(
                 f"The exported model's tag scores differ from the trained network's by "
                 f"{difference:.3g}, so it was not saved. Upgrade torch, onnxscript and "
                 "onnxruntime, then repeat the command with --resume."
             )
+
+
+def share_of_tags_changed(trained: Scorer, rounded: Scorer, batches: list[list[Passage]]) -> float:
+    """Of the tokens, those whose highest score belongs to another tag after rounding."""
+    changed = [(trained(b)().argmax(-1) != rounded(b)().argmax(-1)).any(-1) for b in batches]
+    return float(np.concatenate(changed).mean())
 
 
 @contextmanager

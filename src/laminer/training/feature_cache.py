@@ -3,24 +3,18 @@
 import hashlib
 import json
 import logging
-import os
 import uuid
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from laminer.features.passages import Passage
 from laminer.features.quantization import Floats
 from laminer.layers.encoders import Encoder
+from laminer.training.cache import cache_folder
 
 logger = logging.getLogger(__name__)
-
-
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "laminer"
-    return Path(os.environ.get("LAMINER_CACHE") or default) / "encoded"
 
 
 def digest_encoder(encoder: Encoder) -> str:
@@ -40,7 +34,7 @@ class FeatureCache:
 
     def __init__(self, encoder: Encoder, digest: str, max_bytes: float) -> None:
         self._encoder, self._digest = encoder, digest
-        self._folder, self._max_bytes = cache_folder(), max_bytes
+        self._folder, self._max_bytes = cache_folder("encoded"), max_bytes
         self._warned = False
         self._used: set[Path] = set()
         self._evictable: list[tuple[float, int, Path]] = []
@@ -63,7 +57,8 @@ class FeatureCache:
             if path not in self._used:
                 path.touch()
         except (OSError, ValueError, EOFError):
-            encoded = self._compute(whole)
+            # Rounded whether or not it is stored, so that the cache never changes a result.
+            encoded = self._encoder.read(whole).astype(np.float16)
             if encoded.nbytes < self._max_bytes:
                 self._store(path, encoded)
                 if not (self._warned or path.exists()):
@@ -75,16 +70,6 @@ class FeatureCache:
                     )
         self._used.add(path)
         return np.array(encoded[start : start + len(passage)], np.float32)
-
-    @torch.no_grad()
-    def _compute(self, passage: Passage) -> np.ndarray:
-        device = next(self._encoder.parameters()).device
-        windows = (
-            {name: torch.from_numpy(array).to(device) for name, array in window.items()}
-            for window in self._encoder.text.windows(passage)
-        )
-        # Rounded whether or not it is stored, so that the cache never changes a result.
-        return torch.cat([self._encoder(window) for window in windows]).half().numpy(force=True)
 
     def _store(self, path: Path, encoded: np.ndarray) -> None:
         size = encoded.nbytes + 128

@@ -5,22 +5,17 @@ from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from laminer.features.batches import Reading, make_batch
 from laminer.features.passages import Passage
 from laminer.features.quantization import Floats
-from laminer.features.vectors import Arrays
 from laminer.features.vocabulary import Vocabulary
 from laminer.features.word_cache import WordCache
+from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
 from laminer.tagging.runtime import CACHED_WORDS
 from laminer.tagging.tagger import Scorer
 from laminer.training.feature_cache import FeatureCache
-
-
-def to_tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 
 class Feeder:
@@ -43,7 +38,7 @@ class Feeder:
 
     def scorer(self, network: Network) -> Scorer:
         """The network as a tagger's scorer, so that dev scores come from the tagging code."""
-        return partial(self._score, network)
+        return lambda passages: partial(self._score, network, passages)
 
     @torch.no_grad()
     def _score(self, network: Network, passages: Sequence[Passage]) -> Floats:

@@ -2,34 +2,54 @@
 
 import copy
 import dataclasses
+import math
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
-from torch import Tensor
+from torch import Tensor, nn
 
 from laminer.analysis.scores import Report, evaluate
 from laminer.errors import LaminerError
-from laminer.features.batches import Reading
-from laminer.features.passages import batched
+from laminer.features.passages import Passage
+from laminer.features.quantization import Floats
 from laminer.layers.crf import token_loss
 from laminer.layers.encoders import Encoder
 from laminer.models import build_network
 from laminer.models.network import Network, Task
 from laminer.settings.presets import Settings
 from laminer.tagging.tagger import Scorer, Tagger
-from laminer.text.tokens import Indices
-from laminer.training.augmentation import Augmenter
-from laminer.training.corpus import Corpus
+from laminer.training.epochs import Epochs, chain_lengths
 from laminer.training.examples import Example
 from laminer.training.feature_cache import FeatureCache, digest_encoder
-from laminer.training.feeder import Feeder, to_tensors
+from laminer.training.feeder import Feeder
+from laminer.training.material import Material
 from laminer.training.optimizer import make_optimizer, share_of_peak
+from laminer.training.processes import Processes
 
 _MEASURED_TOKENS = 10_000
+
+
+class _Loss(nn.Module):
+    """A module, as several processes share the gradients only of what one module computes."""
+
+    def __init__(self, network: Network, settings: Settings) -> None:
+        super().__init__()
+        self.network, self._settings = network, settings
+
+    def forward(self, inputs: tuple[Any, ...], allowed: np.ndarray, lengths: np.ndarray) -> Tensor:
+        device, mask = self.network.crf.start.device, torch.from_numpy(allowed)
+        mixed = self._settings.mixed_precision and device.type == "cuda"
+        with torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext():
+            emissions, auxiliary = self.network(*inputs)
+        cost = self._settings.wrong_tag_cost
+        loss = self.network.crf(emissions, mask, torch.from_numpy(lengths), cost)
+        mask = mask.to(device)
+        for weight, scores in auxiliary:
+            loss = loss + weight * token_loss(scores, mask)
+        return loss
 
 
 class Trainer:
@@ -39,19 +59,21 @@ class Trainer:
     """
 
     def __init__(
-        self, corpus: Corpus, settings: Settings, device: torch.device, encoder: Encoder | None
+        self, material: Material, settings: Settings, processes: Processes, encoder: Encoder | None
     ) -> None:
-        self.corpus, self.settings, self.device, self.encoder = corpus, settings, device, encoder
+        self.material, self.corpus = material, material.corpus
+        self.settings, self.processes, self.encoder = settings, processes, encoder
+        corpus, device = material.corpus, processes.device
         self.encoder_digest = digest_encoder(encoder) if encoder else ""
         torch.manual_seed(settings.seed)
         task = Task(corpus.vocabulary, corpus.tags, corpus.n_layers, encoder)
         self.network = build_network(settings, task).to(device)
         frozen = None
         if encoder is not None:
-            room = 0 if settings.fine_tune_encoder else settings.encoder_cache_gb * 1e9
-            cache = FeatureCache(encoder.to(device), self.encoder_digest, room)
-            self._standardise(cache)
-            frozen = None if settings.fine_tune_encoder else cache
+            if not settings.fine_tune_encoder:
+                room = settings.encoder_cache_gb * 1e9
+                frozen = FeatureCache(encoder.to(device), self.encoder_digest, room)
+            self._standardise(frozen or encoder.read)
         self.feeder = Feeder(corpus.vocabulary, frozen)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.best = copy.deepcopy(self.average)
@@ -59,18 +81,18 @@ class Trainer:
         self.history: list[dict[str, Any]] = []  # an entry per finished epoch
 
         self._reading = dataclasses.replace(self.network.reading, row_tokens=settings.row_tokens)
-        self._augment = Augmenter(corpus.examples, settings)
+        self._epochs = Epochs(corpus, material.taught, settings)
         self._optimizer = make_optimizer(self.network, settings)
-        self._accelerator = Accelerator(device_placement=False)
-        self._prepared, self._stepper = self._accelerator.prepare(self.network, self._optimizer)
+        self._weights = list(self.network.parameters())
+        self._means = list(self.average.parameters())
+        self._objective, self._stepper = processes.accelerator.prepare(
+            _Loss(self.network, settings), self._optimizer
+        )
 
-    def _standardise(self, encode: FeatureCache) -> None:
+    def _standardise(self, encode: Callable[[Passage], Floats]) -> None:
         examples = self.corpus.examples
         stride = 1 + sum(map(len, examples)) // _MEASURED_TOKENS
-        passages = [example.passage for example in examples[::stride]]
-        if self.settings.fine_tune_encoder:  # which reads just what a step holds
-            passages = [dataclasses.replace(passage, origin=None) for passage in passages]
-        sample = np.concatenate([encode(passage) for passage in passages])
+        sample = np.concatenate([encode(example.passage) for example in examples[::stride]])
         assert self.network.mix is not None
         self.network.mix.measure(torch.from_numpy(sample))
 
@@ -89,10 +111,9 @@ class Trainer:
         """Train once over the data and score on dev. `on_step` gets the share of the run done."""
         epoch = len(self.history)
         generator = np.random.default_rng([self.settings.seed, epoch])
-        torch.manual_seed(int(generator.integers(2**63)))
-        order = generator.permutation(len(self.corpus.examples))
-        examples = [self._augment(self.corpus.examples[index], generator) for index in order]
-        batches = self._batches(examples)
+        processes = self.processes
+        torch.manual_seed(int(generator.integers(2**62)) + processes.index)
+        batches = processes.own_share(self._epochs.batches(epoch, generator, processes.count))
         total_loss = 0.0
         self.network.train()
         for index, batch in enumerate(batches):
@@ -103,27 +124,22 @@ class Trainer:
         report = None
         if dev := self.corpus.dev:
             report = evaluate(dev, self.tagger(self.average).tag_many(dev))
-        loss = total_loss / sum(map(len, examples))
+        n_tokens = sum(len(example) for batch in batches for example in batch)
+        loss = processes.total(total_loss) / processes.total(n_tokens)
         self.history.append({"epoch": epoch + 1, "loss": loss, "dev_f1": report and report.f1})
         if self.best_epoch == epoch + 1:
             self.best.load_state_dict(self.average.state_dict())
         return report
 
-    def _batches(self, examples: Sequence[Example]) -> list[list[Example]]:
-        if self.settings.batch_sentences:
-            return list(batched(examples, lambda _: 1, self.settings.batch_sentences))
-        # A batch closes once it reaches its budget, so it overshoots by half an example.
-        overshoot = sum(len(e) ** 2 for e in examples) // (2 * sum(map(len, examples)))
-        return list(batched(examples, len, max(self.corpus.batch_tokens - overshoot, 1)))
-
     def _step(self, examples: Sequence[Example], done: float) -> float:
-        settings = self.settings
+        settings, accelerator = self.settings, self.processes.accelerator
         loss = self._loss(examples)
-        if not loss.isfinite():
+        if not math.isfinite(value := loss.item()):
             raise LaminerError("Training diverged. Lower it with --set learning_rate=0.001.")
-        self._accelerator.backward(loss / (settings.batch_sentences or self.corpus.batch_tokens))
+        size = (settings.batch_sentences or self.corpus.batch_tokens) / self.processes.count
+        accelerator.backward(loss / size)
         if settings.max_gradient_norm:
-            self._accelerator.clip_grad_norm_(self.network.parameters(), settings.max_gradient_norm)
+            accelerator.clip_grad_norm_(self._weights, settings.max_gradient_norm)
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * share_of_peak(settings, done)
         self._stepper.step()
@@ -132,21 +148,15 @@ class Trainer:
         self.steps += 1
         decay = min(settings.average_decay, self.steps / (self.steps + 9))
         with torch.no_grad():
-            for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
-                mean.lerp_(now, 1 - decay)
-        return loss.item()
+            torch._foreach_lerp_(self._means, self._weights, 1 - decay)
+        return value
 
     def _loss(self, examples: Sequence[Example]) -> Tensor:
         tags = self.corpus.tags
         inputs = self.feeder.feed(self.network, [e.passage for e in examples], self._reading)
         allowed = np.concatenate([e.allowed_tags(tags, self.corpus.n_layers) for e in examples])
-        lengths = _chain_lengths(examples, allowed[..., tags.openers], self._reading)
-        targets = to_tensors({"allowed": allowed, "lengths": lengths}, self.device)
-        emissions, auxiliary = self._prepared(*inputs)
-        loss = self.network.crf(emissions, **targets, cost=self.settings.wrong_tag_cost)
-        for weight, scores in auxiliary:
-            loss = loss + weight * token_loss(scores, targets["allowed"])
-        return loss
+        lengths = chain_lengths(examples, allowed[..., tags.openers], self._reading)
+        return self._objective(inputs, allowed, lengths)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """Tensors and JSON from which `restore` goes on exactly."""
@@ -169,23 +179,3 @@ class Trainer:
         moments = {int(index): group for index, group in groups.items()}
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         self.steps, self.history = progress["steps"], progress["history"]
-
-
-def _chain_lengths(
-    examples: Sequence[Example], allowed_openers: np.ndarray, reading: Reading
-) -> Indices:
-    """A chain is a row, and goes on wherever an entity does.
-
-    Within a row of several sentences the model has to learn that sentences end entities, which
-    helps in raw text, where their ends are only guessed.
-    """
-    offsets = accumulate(map(len, examples), initial=0)
-    starts = np.array(
-        [
-            offset + window.start
-            for offset, example in zip(offsets, examples, strict=False)
-            for window in reading.rows(example.passage)
-        ]
-    )
-    can_start = np.all(allowed_openers[starts].any(axis=2), axis=1)
-    return np.diff(starts[can_start], append=len(allowed_openers))

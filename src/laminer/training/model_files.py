@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import logging
 import zlib
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -14,17 +15,61 @@ from laminer.analysis.scores import evaluate
 from laminer.documents import Document
 from laminer.reports.model_card import model_card
 from laminer.tagging import folder
+from laminer.tagging.runtime import INT8_ENCODER, OnnxScorer
 from laminer.tagging.tagger import Tagger
 from laminer.training.calibration import fit_temperature
 from laminer.training.corpus import source_names
-from laminer.training.export import export_graphs
+from laminer.training.export import (
+    check_export,
+    export_graphs,
+    sample_batches,
+    share_of_tags_changed,
+)
+from laminer.training.int8 import with_int8_products
 from laminer.training.loop import Trainer
+from laminer.training.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+_MAX_TAGS_CHANGED = 0.01
+_RANGE_WINDOWS = 6
 
 
-def model_files(trainer: Trainer, preset: str) -> dict[str, bytes]:
+def stage_model(trainer: Trainer, preset: str, workspace: Workspace) -> folder.Manifest:
+    """Write the model beside its place, and check that it computes what was trained."""
+    corpus, trained = trainer.corpus, trainer.feeder.scorer(trainer.best)
+    batches = sample_batches(corpus.dev or corpus.training, corpus.rule, trainer.best.reading)
+    int8 = trainer.settings.int8_encoder
+    while True:
+        workspace.stage(model_files(trainer, preset, int8))
+        staged = folder.ModelFolder.open(workspace.staging)
+        check_export(trained, OnnxScorer(staged, 2, "cpu", exact=True), batches)
+        if INT8_ENCODER not in staged.manifest.graphs:
+            return staged.manifest
+        changed = share_of_tags_changed(trained, OnnxScorer(staged, 2, "cpu"), batches)
+        if changed <= _MAX_TAGS_CHANGED:
+            return staged.manifest
+        logger.warning(
+            f"In 8 bits the language model would change {changed:.1%} of tags, so it stays in 32 "
+            "bits and tags more slowly."
+        )
+        int8 = False
+
+
+def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, bytes]:
     corpus, network = trainer.corpus, trainer.best.cpu()
     encoder = network.encoder or trainer.encoder
     graphs = export_graphs(network, corpus.vocabulary, encoder and encoder.cpu())
+    if encoder is not None and int8:
+        passages = [example.passage for example in corpus.examples]
+        typical = passages[:: 1 + len(passages) // _RANGE_WINDOWS]
+        graph, content = graphs["encoder"]
+        rounded = with_int8_products(content, [next(encoder.text.windows(p)) for p in typical])
+        if rounded is not None:
+            graphs[INT8_ENCODER] = (
+                graph.model_copy(update={"file": f"{INT8_ENCODER}.onnx"}),
+                rounded,
+            )
     files = {graph.file: content for graph, content in graphs.values()}
     files |= folder.vocabulary_files(corpus.vocabulary)
     if encoder is not None:
@@ -51,6 +96,7 @@ def model_files(trainer: Trainer, preset: str) -> dict[str, bytes]:
             "files": [Path(name).name for name in source_names(corpus.training)],
             "documents": len(corpus.training),
             "entities": sum(len(document.entities) for document in corpus.training),
+            "model_labelled_documents": len(trainer.material.teacher_texts),
             "best_epoch": trainer.best_epoch,
             "history": trainer.history,
         },

@@ -3,6 +3,8 @@
 import copy
 import hashlib
 import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
@@ -13,20 +15,25 @@ from laminer.errors import LaminerError, PathLike
 from laminer.layers.encoders import load_encoder
 from laminer.reports.progress import TrainingProgress, with_bar
 from laminer.settings.presets import MultiContextSettings, PaperSettings, Settings
-from laminer.tagging.folder import ModelFolder
-from laminer.tagging.runtime import OnnxScorer
-from laminer.training.corpus import Corpus, prepare_corpus
-from laminer.training.export import check_export, export_graphs
+from laminer.training.corpus import prepare_corpus
+from laminer.training.export import export_graphs
 from laminer.training.loop import Trainer
-from laminer.training.model_files import model_files
+from laminer.training.material import Material
+from laminer.training.model_files import stage_model
+from laminer.training.processes import Processes
 from laminer.training.workspace import Workspace, digest_documents
 
 logger = logging.getLogger(__name__)
 
 
 def run_training(
-    training: list[Document],
-    dev: list[Document] | None,
+    training: list[Document], dev: list[Document] | None, *arguments: Any, **options: Any
+) -> None:
+    run(lambda settings: Material(prepare_corpus(training, dev, settings)), *arguments, **options)
+
+
+def run(
+    prepare: Callable[[Settings], Material],
     output: PathLike,
     preset: str,
     settings: Settings,
@@ -36,37 +43,50 @@ def run_training(
     overwrite: bool,
     progress: bool,
 ) -> None:
-    torch_device = _usable_device(device)
+    """`prepare` is called once the output is known to be free, as it may take long."""
+    processes = Processes(device)
+    progress &= processes.is_first
     workspace = Workspace(output, resume=resume, overwrite=overwrite)
     # Seeding must not disturb the random numbers of the program that calls this.
-    with workspace.claimed(), torch.random.fork_rng(devices=[]):
+    with workspace.claimed() if processes.is_first else _silence(), torch.random.fork_rng([]):
         _announce_substitutes(preset, settings)
         encoder = load_encoder(settings)
-        corpus = prepare_corpus(training, dev, settings)
-        trainer = Trainer(corpus, settings, torch_device, encoder)
-        identity = _identity(corpus, preset, settings) | {"language model": trainer.encoder_digest}
-        if checkpoint := workspace.load_checkpoint(identity):
+        # The first process fills any cache, and the others then find it full.
+        with processes.accelerator.main_process_first():
+            material = prepare(settings)
+        trainer = Trainer(material, settings, processes, encoder)
+        identity = _identity(trainer, preset)
+        checkpoint = workspace.load_checkpoint(identity) if processes.is_first else None
+        if checkpoint := processes.from_first(checkpoint):
             trainer.restore(*checkpoint)
 
         _try_own_components(trainer)
         _encode_once(trainer, progress)
-        with TrainingProgress(corpus.epochs, len(trainer.history), visible=progress) as shown:
-            for epoch in range(len(trainer.history) + 1, corpus.epochs + 1):
+        epochs = trainer.corpus.epochs
+        with TrainingProgress(epochs, len(trainer.history), visible=progress) as shown:
+            for epoch in range(len(trainer.history) + 1, epochs + 1):
                 report = trainer.run_epoch(shown.step)
-                workspace.save_checkpoint(identity, *trainer.state())
+                if processes.is_first:
+                    workspace.save_checkpoint(identity, *trainer.state())
                 shown.epoch(epoch, trainer.history[-1]["loss"], report, trainer.best_epoch == epoch)
 
-        workspace.stage(model_files(trainer, preset))
-        staged = ModelFolder.open(workspace.staging)
-        check_export(
-            trainer.feeder.scorer(trainer.best),
-            OnnxScorer(staged, threads=2, device="cpu"),  # one thread would hide a race
-            corpus.dev or corpus.training,
-            corpus.rule,
-            trainer.best.reading,
-        )
-        workspace.publish()
-        shown.finish(str(output), trainer.best_epoch, staged.manifest.dev_scores)
+        if processes.is_first:
+            manifest = stage_model(trainer, preset, workspace)
+            workspace.publish()
+            shown.finish(str(output), trainer.best_epoch, manifest.dev_scores)
+        processes.accelerator.wait_for_everyone()
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """The first process says all that the others would."""
+    package = logging.getLogger("laminer")
+    level = package.level
+    package.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        package.setLevel(level)
 
 
 def _announce_substitutes(preset: str, settings: Settings) -> None:
@@ -90,26 +110,14 @@ def _try_own_components(trainer: Trainer) -> None:
 def _encode_once(trainer: Trainer, progress: bool) -> None:
     """Fill the cache of a frozen language model under a bar of its own, as it takes the longest."""
     if (frozen := trainer.feeder.frozen) is not None and trainer.settings.encoder_cache_gb:
-        passages = [example.passage for example in trainer.corpus.examples]
+        passages = trainer.processes.own_share([e.passage for e in trainer.corpus.examples])
         for passage in with_bar(passages, "Running the language model", visible=progress):
             frozen(passage)
 
 
-def _usable_device(name: str) -> torch.device:
-    try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).split("\n")[0].split(". ")[0]
-        raise LaminerError(
-            f"Cannot train on the device {name!r} ({cause}). Choose cpu, or cuda or mps with a "
-            "PyTorch built for it."
-        ) from None
-    return device
-
-
-def _identity(corpus: Corpus, preset: str, settings: Settings) -> dict[str, Any]:
+def _identity(trainer: Trainer, preset: str) -> dict[str, Any]:
     """All that must be unchanged for a run to resume. Keys with a space hold digests."""
+    corpus, settings = trainer.corpus, trainer.settings
     vectors = hashlib.sha256()
     for _, array in sorted(corpus.vocabulary.vectors.arrays.items()):
         vectors.update(array.tobytes())
@@ -118,5 +126,7 @@ def _identity(corpus: Corpus, preset: str, settings: Settings) -> dict[str, Any]
         "version": version("laminer"),
         "training data": digest_documents(corpus.training),
         "dev data": digest_documents(corpus.dev),
+        "teacher's labels": digest_documents(trainer.material.teacher_texts),
+        "language model": trainer.encoder_digest,
         "word vectors": vectors.hexdigest(),
     }

@@ -21,7 +21,8 @@ from laminer.tagging.folder import ENCODER_TEXT, MANIFEST
 
 logger = logging.getLogger(__name__)
 
-_ENCODER_FILES = ("encoder.onnx", ENCODER_TEXT)  # which an old model may have and a new one lack
+# Files that an old model may have and a new one lack
+_ENCODER_FILES = ("encoder.onnx", "encoder_int8.onnx", ENCODER_TEXT)
 
 
 class Workspace:

@@ -1,0 +1,98 @@
+"""A `fast` model taught by another model. Importing this file does not import PyTorch."""
+
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from laminer import formats
+from laminer.documents import Document
+from laminer.errors import LaminerError, PathLike, needs_extra
+from laminer.formats.options import DocumentUnit, ReadOptions
+from laminer.settings import resolve_settings
+from laminer.settings.presets import StudentSettings
+from laminer.tagging.runtime import load
+from laminer.tagging.tagger import Tagger
+from laminer.training import Data
+
+logger = logging.getLogger(__name__)
+
+
+def distill(
+    teacher: PathLike,
+    texts: Data,
+    *,
+    output: PathLike,
+    train: Data | None = None,
+    dev: Data | None = None,
+    vectors: PathLike | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    resume: bool = False,
+    overwrite: bool = False,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    documents: DocumentUnit | None = None,
+    progress: bool = True,
+) -> Tagger:
+    """Have the model `teacher` label `texts`, and train a fast model on that and on `train`.
+
+    `texts`, `train` and `dev` are each a path, or several paths or documents; `format` and
+    `documents` describe `texts`. The other arguments are those of `laminer.train`. The student
+    takes the teacher's word vectors unless it is given others.
+    """
+    named = {"vectors": vectors and os.fspath(vectors), "epochs": epochs, "seed": seed}
+    overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
+    preset, resolved = resolve_settings(None, config, overrides, {"fast": StudentSettings})
+    if resolved.vectors is None:
+        resolved = resolved.model_copy(update={"vectors": os.fspath(teacher)})
+    gold, held_out = (
+        None if data is None else formats.read_annotated(data, None, encoding, ReadOptions())
+        for data in (train, dev)
+    )
+    unlabelled = _new_texts(
+        _read(texts, format, encoding, ReadOptions(documents)), [*(gold or ()), *(held_out or ())]
+    )
+    with needs_extra("train"):
+        from laminer.training.run import run
+        from laminer.training.student import Lessons
+        from laminer.training.teacher import Teacher
+
+    run(
+        Lessons(Teacher(teacher), unlabelled, gold, held_out, progress),
+        output,
+        preset,
+        resolved,
+        device=device,
+        resume=resume,
+        overwrite=overwrite,
+        progress=progress,
+    )
+    return load(Path(output))
+
+
+def _read(texts: Data, format: str | None, encoding: str, options: ReadOptions) -> list[Document]:
+    documents: list[Document] = []
+    for item in [texts] if isinstance(texts, str | os.PathLike) else texts:
+        is_document = isinstance(item, Document)
+        documents += [item] if is_document else formats.stream(item, format, encoding, options)
+    return documents
+
+
+def _new_texts(documents: list[Document], labelled: list[Document]) -> list[Document]:
+    """A repeated text would count twice, and one of dev's would flatter the student."""
+    seen = {"", *(" ".join(document.text.split()) for document in labelled)}
+    kept = []
+    for document in documents:
+        if (text := " ".join(document.text.split())) not in seen:
+            seen.add(text)
+            kept.append(document)
+    if not kept:
+        raise LaminerError("There is no text for the teacher to label, beyond the gold data's own.")
+    if dropped := len(documents) - len(kept):
+        logger.info(f"{dropped:,} text(s) are empty, repeated or in the gold data, and left out.")
+    return kept

@@ -1,0 +1,63 @@
+"""What each epoch reads: which examples, in which variants, and in which batches."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from laminer.features.batches import Reading
+from laminer.features.passages import batched
+from laminer.settings.presets import Settings, StudentSettings
+from laminer.text.tokens import Indices
+from laminer.training.augmentation import Augmenter
+from laminer.training.corpus import Corpus
+from laminer.training.examples import Example
+
+
+class Epochs:
+    """Each reads all of the corpus, and the next part of the examples that a teacher labelled."""
+
+    def __init__(self, corpus: Corpus, taught: Sequence[Example], settings: Settings) -> None:
+        self._corpus, self._settings = corpus, settings
+        self._augment = Augmenter([*corpus.examples, *taught], settings)
+        order = np.random.default_rng(settings.seed).permutation(len(taught))
+        self._taught = [taught[index] for index in order]
+        self._n_taught = 0
+        if taught and isinstance(settings, StudentSettings):
+            share = min(settings.taught_tokens / sum(map(len, taught)), 1)
+            self._n_taught = round(share * len(taught))
+
+    def batches(
+        self, epoch: int, generator: np.random.Generator, n_processes: int
+    ) -> list[list[Example]]:
+        """A step takes one batch per process, and those together have the size that is set."""
+        turn = range(epoch * self._n_taught, (epoch + 1) * self._n_taught)
+        chosen = [*self._corpus.examples, *(self._taught[i % len(self._taught)] for i in turn)]
+        examples = [self._augment(chosen[i], generator) for i in generator.permutation(len(chosen))]
+        if self._settings.batch_sentences:
+            size = self._settings.batch_sentences / n_processes
+            return list(batched(examples, lambda _: 1, size))
+        # A batch closes once it reaches its budget, so it overshoots by half an example.
+        overshoot = sum(len(e) ** 2 for e in examples) // (2 * sum(map(len, examples)))
+        budget = self._corpus.batch_tokens // n_processes - overshoot
+        return list(batched(examples, len, max(budget, 1)))
+
+
+def chain_lengths(
+    examples: Sequence[Example], allowed_openers: np.ndarray, reading: Reading
+) -> Indices:
+    """A chain of the CRF is a row, and goes on wherever an entity does.
+
+    Within a row of several sentences the model has to learn that sentences end entities, which
+    helps in raw text, where their ends are only guessed.
+    """
+    offsets = accumulate(map(len, examples), initial=0)
+    starts = np.array(
+        [
+            offset + window.start
+            for offset, example in zip(offsets, examples, strict=False)
+            for window in reading.rows(example.passage)
+        ]
+    )
+    can_start = np.all(allowed_openers[starts].any(axis=2), axis=1)
+    return np.diff(starts[can_start], append=len(allowed_openers))

@@ -1,0 +1,76 @@
+"""What a student learns from: gold data, if there is any, and text that a teacher labelled."""
+
+import dataclasses
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from laminer.documents import Document
+from laminer.errors import LaminerError
+from laminer.features.vocabulary import Vocabulary
+from laminer.settings.presets import Settings
+from laminer.text.tagset import TagSet
+from laminer.text.tokens import UNKNOWN_SPACE
+from laminer.training.corpus import prepare_corpus
+from laminer.training.examples import Example, cut_examples, make_examples
+from laminer.training.material import Material
+from laminer.training.teacher import Teacher
+
+logger = logging.getLogger(__name__)
+
+_MIN_PASSAGE_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Lessons:
+    teacher: Teacher
+    texts: list[Document]
+    gold: list[Document] | None
+    dev: list[Document] | None
+    progress: bool
+
+    def __call__(self, settings: Settings) -> Material:
+        # Faults in the gold data should show before the teacher has spent an hour.
+        labels = frozenset(self.teacher.folder.manifest.labels)
+        gold = self.gold and _partly_labelled(self.gold, labels)
+        corpus = None if gold is None else prepare_corpus(gold, self.dev, settings)
+        documents = self.teacher.label(self.texts, progress=self.progress)
+        if not any(document.entities for document in documents):
+            raise LaminerError("The teacher finds no entities in this text. Give it more text.")
+        if corpus is None:
+            if self.dev is None:
+                logger.info("Without --dev, dev scores measure agreement with the teacher.")
+            corpus = prepare_corpus(documents, self.dev, settings)
+            corpus = dataclasses.replace(corpus, examples=self._as_taught(corpus.examples))
+            return Material(corpus, teacher_texts=corpus.training)
+
+        taught = make_examples(documents, corpus.rule, settings.max_nesting)
+        examples = [*corpus.examples, *taught]
+        words = (word for example in examples for word in example.passage.words)
+        corpus = dataclasses.replace(
+            corpus,
+            tags=TagSet(tuple(sorted(labels.union(corpus.tags.labels)))),
+            n_layers=max(len(example.layers) for example in examples),
+            vocabulary=Vocabulary.fit(words, settings, corpus.vocabulary.vectors),
+        )
+        taught = cut_examples(taught, max(corpus.batch_tokens, _MIN_PASSAGE_TOKENS), False)
+        return Material(corpus, self._as_taught(taught), documents)
+
+    def _as_taught(self, examples: list[Example]) -> list[Example]:
+        """White space that the teacher ignores would only tell these from tokenized gold data."""
+        if self.teacher.reads_spacing:
+            return examples
+        passages = (
+            dataclasses.replace(e.passage, spacing=np.full(len(e), UNKNOWN_SPACE)) for e in examples
+        )
+        return [dataclasses.replace(e, passage=p) for e, p in zip(examples, passages, strict=True)]
+
+
+def _partly_labelled(gold: list[Document], taught: frozenset[str]) -> list[Document]:
+    """Gold data that never uses a label of the teacher's did not look for it."""
+    own = frozenset(entity.label for document in gold for entity in document.entities)
+    if taught <= own:
+        return gold
+    logger.info(f"The gold data is taken not to mark {', '.join(sorted(taught - own))}.")
+    return [d if d.labels is not None else dataclasses.replace(d, labels=own) for d in gold]
