@@ -132,23 +132,26 @@ PARTS = {
 }
 
 
-def with_sentence_rows(passages, describe, reading):
-    batch = make_batch(passages, describe, reading)
+def with_sentence_rows(passages, describe, reading, lexicon):
+    batch = make_batch(passages, describe, reading, lexicon)
     by_sentence = dataclasses.replace(reading, by_sentence=True, row_tokens=64)
     batch.tokens.update(make_batch(passages, describe, by_sentence).tokens)
     return batch
 
 
-def forward_seconds(trainer: Trainer) -> float:
-    corpus, network = trainer.corpus, trainer.network.eval()
+def forward_seconds(trainers: dict[str, Trainer]) -> dict[str, float]:
+    """The best of several rounds, in each of which all networks take a turn."""
+    corpus, feeder, network = (
+        getattr(trainers["none"], a) for a in ("corpus", "feeder", "network")
+    )
     (batch,) = sample_batches(corpus.dev, corpus.rule, network.reading)
-    inputs, times = trainer.feeder.feed(network, batch, network.reading), []
-    for _ in range(15):
+    inputs, best = feeder.feed(network, batch, network.reading), dict.fromkeys(trainers, 1e9)
+    for part in [*trainers] * 10:
         started = time.perf_counter()
         with torch.no_grad():
-            network(*inputs)
-        times.append(time.perf_counter() - started)
-    return min(times)
+            trainers[part].network.eval()(*inputs)
+        best[part] = min(best[part], time.perf_counter() - started)
+    return best
 
 
 @patch("laminer.training.feeder.make_batch", with_sentence_rows)
@@ -169,7 +172,7 @@ def main() -> None:
 
     if args.part == "cost":
         torch.set_num_threads(1)
-        seconds = {part: forward_seconds(start(part)) for part in PARTS}
+        seconds = forward_seconds({part: start(part) for part in PARTS})
         store("paper-parts/cost", {k: round(s / seconds["none"], 2) for k, s in seconds.items()})
         return
     trainer = start(args.part)

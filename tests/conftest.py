@@ -28,7 +28,7 @@ def encoders(tmp_path_factory):
     return {
         kind: str(getattr(tiny_encoders, kind)(tmp_path_factory.mktemp(kind)))
         for kind in ("bert", "roberta", "elmo")
-    }
+    } | {"flair": str(Path(__file__).parent / "stored/flair")}
 
 
 @pytest.fixture(scope="session")

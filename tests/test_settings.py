@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from laminer import LaminerError
-from laminer.settings import parse_assignments, resolve_settings
-from laminer.settings.presets import PRESETS, FastSettings, PaperSettings
+from laminer.settings import PRESETS, parse_assignments, resolve_settings
+from laminer.settings.presets import FastSettings, PaperSettings
 
 
 def test_overrides_beat_the_file_which_beats_the_defaults(file):

@@ -4,9 +4,8 @@ import toy
 
 from laminer.layers.encoders import load_encoder
 from laminer.settings import resolve_settings
-from laminer.training.corpus import prepare_corpus
 from laminer.training.loop import Trainer
-from laminer.training.material import Material
+from laminer.training.material import gold_material
 from laminer.training.processes import Processes
 
 _PAPER = {"vectors": "none", "learning_rate": 0.02, "dropout": 0.05, "character_width": 8}
@@ -22,6 +21,14 @@ _GRUS = _PAPER | {
     "n_heads": 2,
     "classifier_width": 8,
 }
+_BASELINE = {
+    "vectors": "none",
+    "optimizer": "adam",
+    "learning_rate": 0.03,
+    "batch_sentences": 16,
+    "dropout": 0.05,
+    "sentence_width": 12,
+}
 SMALL = {
     "fast": toy.TINY,
     "accurate": toy.TINY,
@@ -34,13 +41,20 @@ SMALL = {
     },
     "multi-context": _GRUS,
     "taglm": _GRUS,
+    "bilstm-crf": _BASELINE,
+    "bilstm-cnn": _BASELINE | {"character_width": 8, "n_character_filters": 8},
+    "neural-ner": _BASELINE | {"character_width": 8, "hidden_width": 12},
+    "contextual-strings": _BASELINE,
+    "transformer": {"encoder_learning_rate": 0.02, "learning_rate": 0.05, "dropout": 0.0},
+    "collabonet": _BASELINE | {"character_width": 8, "n_character_filters": 4},
 }
 
 
 def start(documents, dev=None, preset="fast", **changes):
     _, settings = resolve_settings(preset, None, SMALL[preset] | {"dev_share": 0.0} | changes)
-    corpus = prepare_corpus(documents, dev, settings)
-    return Trainer(Material(corpus), settings, Processes("cpu"), load_encoder(settings))
+    return Trainer(
+        gold_material(documents, dev, settings), settings, Processes("cpu"), load_encoder(settings)
+    )
 
 
 def finish(trainer):

@@ -8,6 +8,7 @@ from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import train
 from laminer.training.distillation import distill
+from laminer.training.pretraining import pretrain
 
 __all__ = [
     "Document",
@@ -19,6 +20,7 @@ __all__ = [
     "distill",
     "evaluate",
     "load",
+    "pretrain",
     "read",
     "train",
     "write",

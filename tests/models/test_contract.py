@@ -10,6 +10,7 @@ from toy import marked, spans
 from trainers import finish, start
 
 import laminer
+from laminer import Document
 from laminer.training.model_files import model_files
 
 VARIANTS = [
@@ -33,6 +34,12 @@ VARIANTS = [
     ("multi-context", {"document_fusion": "concatenate", "document_attention": "neural"}),
     ("multi-context", {"use_document_context": False}),
     ("multi-context", {"use_word_context": False}),
+    ("bilstm-crf", {"optimizer": "sgd", "learning_rate": 0.3}),
+    ("bilstm-cnn", {}),
+    ("neural-ner", {}),
+    ("contextual-strings", {"encoder": "flair"}),
+    ("transformer", {"encoder": "roberta"}),
+    ("collabonet", {"optimizer": "adagrad", "learning_rate": 0.3}),
 ]
 DOCUMENTS = [
     marked("[Mara Voss|PER] flew to [Oslo|LOC]. Then [Karl|PER] won."),
@@ -54,6 +61,17 @@ def vectors(tmp_path_factory):
     return str(path)
 
 
+def by_label(documents):
+    """Two corpora, each of which marks one label."""
+    return [
+        Document(
+            d.text, tuple(e for e in d.entities if e.label == label), labels=frozenset([label])
+        )
+        for label in ("PER", "LOC")
+        for d in documents
+    ]
+
+
 def assert_same_results(first, second, tolerance):
     for one, other in zip(first, second, strict=True):
         assert spans(one) == spans(other)
@@ -66,7 +84,8 @@ def test_contract(preset, changes, vectors, encoders, tmp_path):
     changes = changes | {"vectors": vectors, "epochs": 16}
     if "encoder" in changes:
         changes["encoder"] = encoders[changes["encoder"]]
-    trainer = start(DOCUMENTS * 8, preset=preset, **changes)
+    documents = by_label(DOCUMENTS) * 8 if preset == "collabonet" else DOCUMENTS * 8
+    trainer = start(documents, preset=preset, **changes)
 
     # Every parameter gets a gradient.
     trainer.network.train()
@@ -90,7 +109,7 @@ def test_contract(preset, changes, vectors, encoders, tmp_path):
     assert_same_results(exported.tag_many(TEXTS[::-1]), map(exported.tag, TEXTS[::-1]), 1e-4)
 
     # The stored weights rebuild the network.
-    fresh = start(DOCUMENTS * 8, preset=preset, **changes | {"seed": 1})
+    fresh = start(documents, preset=preset, **changes | {"seed": 1})
     fresh.best.load_state_dict(safetensors.torch.load_file(tmp_path / "weights.safetensors"))
     assert_same_results(fresh.tagger(fresh.best).tag_many(TEXTS), alone, 1e-4)
 

@@ -9,12 +9,13 @@ import typer
 
 from laminer.cli.distill import distill
 from laminer.cli.evaluate import evaluate
+from laminer.cli.pretrain import pretrain
 from laminer.cli.tag import tag
 from laminer.cli.train import train
 from laminer.errors import LaminerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (tag, train, evaluate, distill):
+for command in (tag, train, evaluate, distill, pretrain):
     app.command()(command)
 
 

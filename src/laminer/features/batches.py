@@ -13,6 +13,7 @@ from math import ceil
 
 import numpy as np
 
+from laminer.features.lexicon import Lexicon
 from laminer.features.passages import Passage, Window
 from laminer.features.sentence_rows import lay_out_sentences
 from laminer.features.vectors import Arrays
@@ -49,11 +50,15 @@ class Batch:
     # spacing, sentences [tokens]: the white space before it, and its sentence's number
     # mentions [tokens]: a number below `tokens`, shared by a word's occurrences in one passage
     # lanes [steps, lanes], and slots [tokens]: each token's own place in the flattened lanes
+    # matches [tokens, width], with a lexicon
     tokens: Arrays
 
 
 def make_batch(
-    passages: Sequence[Passage], describe: Callable[[Sequence[str]], Arrays], reading: Reading
+    passages: Sequence[Passage],
+    describe: Callable[[Sequence[str]], Arrays],
+    reading: Reading,
+    lexicon: Lexicon | None = None,
 ) -> Batch:
     """`describe` gives arrays for distinct words, among them their `memory_keys`."""
     words = [word for passage in passages for word in passage.words]
@@ -80,6 +85,8 @@ def make_batch(
         "sentences": sentences,
         "mentions": mentions,
     }
+    if lexicon is not None:
+        tokens["matches"] = np.concatenate([lexicon.match(passage.words) for passage in passages])
     if reading.by_sentence:
         tokens |= lay_out_sentences(rows, passage_ids)
     else:

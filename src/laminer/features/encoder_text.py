@@ -1,13 +1,13 @@
 """A passage as a language model reads it: in windows, each of which gives some words' vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from laminer.features.passages import Passage
+from laminer.features.passages import Passage, Window, batched
 from laminer.features.vectors import Arrays
 from laminer.features.vocabulary import normal_form
 
@@ -15,8 +15,8 @@ MAX_WINDOW_PIECES = 440
 _CONTEXT_PIECES = 32
 _MAX_WORD_PIECES = 24
 
-_ELMO_SENTENCES = 32
-_ELMO_ROW_TOKENS = 64
+_SENTENCES_AT_ONCE = 32
+_ROW_TOKENS = 64
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _PADDING = range(256, 261)
 
 
@@ -28,7 +28,9 @@ class EncoderText(ABC):
 
     @staticmethod
     def from_description(description: dict[str, Any]) -> "EncoderText":
-        return {"pieces": PieceText, "bytes": ByteText}[description["kind"]](description)
+        kinds: dict[str, Callable[[dict[str, Any]], EncoderText]]
+        kinds = {"pieces": PieceText, "bytes": ByteText, "characters": CharacterText}
+        return kinds[description["kind"]](description)
 
     @abstractmethod
     def windows(self, passage: Passage) -> Iterator[Arrays]:
@@ -88,9 +90,7 @@ class ByteText(EncoderText):
         """spellings [tokens, bytes]; forward and backward [steps, sentences], which index them;
         forward_slots and backward_slots [words], each word's place in those two, flattened.
         """
-        rows = list(passage.sentence_windows(_ELMO_ROW_TOKENS))
-        for first in range(0, len(rows), _ELMO_SENTENCES):
-            group = rows[first : first + _ELMO_SENTENCES]
+        for group in _sentence_groups(passage):
             offset = group[0].read_start
             words = passage.words[offset : group[-1].read_end]
             tokens = [[_SENTENCE_START], [_SENTENCE_END]]
@@ -117,3 +117,41 @@ class ByteText(EncoderText):
         length = self.description["token_length"]
         spelled = [_WORD_START, *codes[: length - 2], _WORD_END]
         return spelled + [_PADDING] * (length - len(spelled))
+
+
+class CharacterText(EncoderText):
+    """Flair's input: a sentence's words joined by spaces, reversed for the backward model, after
+    an opening mark and before one more space. Each direction has its own ids; 0 is unknown.
+    """
+
+    def windows(self, passage: Passage) -> Iterator[Arrays]:
+        """forward and backward [steps, sentences]: ids of characters; forward_slots and
+        backward_slots [words]: the place of the space after each word in those, flattened.
+        """
+        for group in _sentence_groups(passage):
+            sentences = [spell_sentence(passage.words[r.read_start : r.read_end]) for r in group]
+            yield self._lay_out("forward", group, sentences) | self._lay_out(
+                "backward", group, sentences
+            )
+
+    def _lay_out(self, direction: str, rows: list[Window], sentences: list[list[str]]) -> Arrays:
+        ids, opening = (self.description[direction][key] for key in ("characters", "opening"))
+        order = 1 if direction == "forward" else -1
+        texts = [f"{opening}{' '.join(words)[::order]} " for words in sentences]
+        characters = np.zeros((max(map(len, texts)), len(rows)), np.int64)
+        slots = []
+        for lane, (row, words, text) in enumerate(zip(rows, sentences, texts, strict=True)):
+            characters[: len(text), lane] = [ids.get(character, 0) for character in text]
+            spaces = len(opening) - 1 + np.cumsum([len(word) + 1 for word in words[::order]])
+            own = spaces[::order][row.start - row.read_start : row.end - row.read_start]
+            slots.append(own * len(rows) + lane)
+        return {direction: characters, f"{direction}_slots": np.concatenate(slots)}
+
+
+def spell_sentence(words: Iterable[str]) -> list[str]:
+    """As they are, but for lone surrogates, which no alphabet can store."""
+    return [word.encode("utf-8", "replace").decode() for word in words]
+
+
+def _sentence_groups(passage: Passage) -> Iterator[list[Window]]:
+    return batched(passage.sentence_windows(_ROW_TOKENS), lambda _: 1, _SENTENCES_AT_ONCE)

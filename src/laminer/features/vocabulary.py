@@ -39,10 +39,11 @@ def clip(word: str, limit: int) -> str:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    characters: str  # in code point order
-    frequent_words: tuple[str, ...]
+    characters: str
+    frequent_words: tuple[str, ...]  # the most frequent first
     vectors: WordVectors
     lower_case: bool = False  # whether vectors are looked up in lower case, with 0 for each digit
+    n_singletons: int = 0  # of the frequent words, those last ones that training has only once
 
     @classmethod
     def fit(cls, words: Iterable[str], settings: Settings, vectors: WordVectors) -> Self:
@@ -56,7 +57,9 @@ class Vocabulary:
         alphabet |= set("".join(alphabet).swapcase())
         common = keys.most_common(settings.n_frequent_words)
         frequent = tuple(key for key, count in common if count >= settings.min_word_count)
-        return cls("".join(sorted(alphabet)), frequent, vectors, settings.lower_case_words)
+        n_singletons = sum(keys[key] == 1 for key in frequent)
+        characters_in_order = "".join(sorted(alphabet))
+        return cls(characters_in_order, frequent, vectors, settings.lower_case_words, n_singletons)
 
     def encode(self, words: Sequence[str]) -> Arrays:
         """One row per word in each array."""

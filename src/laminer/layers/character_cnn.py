@@ -5,18 +5,19 @@ from torch import Tensor, nn
 
 
 class CharacterCNN(nn.Module):
-    """h = max over a word's characters of Conv(Mask(x)), with filters three characters wide."""
+    """h = max over a word's characters of Conv(Mask(x)), with filters `window` characters wide."""
 
-    def __init__(self, *, character_width: int, n_filters: int) -> None:
+    def __init__(self, *, character_width: int, n_filters: int, window: int = 3) -> None:
         super().__init__()
         # On a CPU a linear layer over windows trains faster than Conv1d.
-        self.convolution = nn.Linear(3 * character_width, n_filters)
-        self.width = n_filters
+        self.convolution = nn.Linear(window * character_width, n_filters)
+        self.width, self.window = n_filters, window
 
     def forward(self, embedded: Tensor, mask: Tensor) -> Tensor:
         """embedded [words, characters, character width], zero where mask [words, characters] is
         false -> [words, width]
         """
-        padded = nn.functional.pad(embedded, (0, 0, 1, 1))
-        responses = self.convolution(torch.cat([padded[:, :-2], embedded, padded[:, 2:]], dim=2))
+        padded = nn.functional.pad(embedded, (0, 0, self.window // 2, self.window // 2))
+        shifted = [padded[:, first : first + embedded.shape[1]] for first in range(self.window)]
+        responses = self.convolution(torch.cat(shifted, dim=2))
         return (responses - 1e4 * ~mask[..., None]).max(dim=1).values

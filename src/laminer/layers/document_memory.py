@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from laminer.layers.notes import note
+
 # Keeps the mean of no occurrences at zero, and that of a few doubtful ones small.
 _PRIOR_WEIGHT = 0.1
 
@@ -26,6 +28,7 @@ class DocumentMemory(nn.Module):
         The caller applies `self.value` and `self.gate`, in one product with its own layers.
         """
         values, gates = values.float().tanh(), gates.float().sigmoid()
+        note("memory_gates", gates)
         own = torch.cat([gates * values, gates], dim=1)
         total = _running_totals if torch.onnx.is_in_onnx_export() else _scattered_totals
         weighted, weights = (total(own, mentions) - own).split([values.shape[1], 1], dim=1)

@@ -39,17 +39,17 @@ class BiRNN(nn.Module):
         bias = both("bias_ih"), both("bias_hh")
         weights = both("weight_ih"), both("weight_hh"), *bias
         steps = inputs.transpose(0, 1)
-        return _onnx_rnn(self.kind, steps, weights, lengths.int(), initial).transpose(0, 1)
+        return onnx_rnn(self.kind, steps, weights, lengths.int(), initial).transpose(0, 1)
 
 
-def _onnx_rnn(
+def onnx_rnn(
     kind: str,
     steps: Tensor,
     weights: tuple[Tensor, ...],
-    lengths: Tensor,
+    lengths: Tensor | None,
     initial: Tensor | None,
 ) -> Tensor:
-    """ONNX's own operator, [steps, rows, input width] -> [steps, rows, 2 × width].
+    """ONNX's own operator, [steps, rows, input width] -> [steps, rows, directions × width].
 
     `weights` are those of the input and of the state, then their biases, each [directions, gates,
     ...] in PyTorch's order. Exporting torch's modules instead would fix the number of steps.
@@ -57,13 +57,14 @@ def _onnx_rnn(
     order = _GATE_ORDERS[kind]
     chunked = (tensor.chunk(len(order), dim=1) for tensor in weights)
     inputs, states, *biases = (torch.cat([gates[i] for i in order], dim=1) for gates in chunked)
-    attributes: dict[str, Any] = {"hidden_size": states.shape[2], "direction": "bidirectional"}
+    direction = "bidirectional" if states.shape[0] == 2 else "forward"
+    attributes: dict[str, Any] = {"hidden_size": states.shape[2], "direction": direction}
     outputs = torch.onnx.ops.symbolic(
         kind,
         (steps, inputs, states, torch.cat(biases, dim=1), lengths, initial),
         attributes | ({"linear_before_reset": 1} if kind == "GRU" else {}),
         dtype=steps.dtype,
-        shape=(steps.shape[0], 2, steps.shape[1], states.shape[2]),
+        shape=(steps.shape[0], states.shape[0], steps.shape[1], states.shape[2]),
     )
     return outputs.transpose(1, 2).flatten(2)
 

@@ -2,11 +2,14 @@
 
 from torch import Tensor, nn
 
+from laminer.layers.notes import note
 from laminer.layers.rows import masked_softmax
 
 
 class AttentionPooling(nn.Module):
     """α_k = softmax(u · tanh(W h_k + b)), s = Σ_k α_k h_k   (5)"""
+
+    noted_as = "word_pooling"
 
     def __init__(self, *, input_width: int, attention_width: int) -> None:
         super().__init__()
@@ -16,11 +19,14 @@ class AttentionPooling(nn.Module):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """states [rows, steps, width], mask [rows, steps] -> [rows, width]"""
         weights = masked_softmax(self.score(self.hidden(states).tanh())[..., 0], mask)
+        note(self.noted_as, weights)
         return (weights[:, None] @ states)[:, 0]
 
 
 class SharedAttention(AttentionPooling):
     """Table 6's neural attention: eq. 5 over sentences, one vector for the whole document."""
+
+    noted_as = "sentence_pooling"
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         return super().forward(states, mask)[:, None].expand_as(states)
@@ -46,4 +52,5 @@ class SelfAttention(nn.Module):
             for layer in (self.query, self.key, self.value)
         )
         weights = masked_softmax(queries @ keys.transpose(2, 3), mask[:, None, None])
+        note("sentence_attention", weights.mean(dim=1))
         return self.output((weights @ values).transpose(1, 2).flatten(2))

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from laminer.layers.notes import note
 from laminer.layers.rows import Rows, masked_softmax
 
 
@@ -25,6 +26,7 @@ class AdditiveAttention(nn.Module):
         keys = nn.functional.embedding(others, self.key(states))
         scores = self.score((keys + self.query(states)[:, None]).tanh())[..., 0]
         weights = masked_softmax(scores, rows.mask.index_select(0, rows.owners))
+        note("character_attention", weights)
         context = (weights[:, None] @ nn.functional.embedding(others, states))[:, 0]
         return self.output(torch.cat([context, states], dim=1)).tanh()
 
@@ -33,4 +35,5 @@ def dot_attention(states: Tensor, rows: Rows, scale: float) -> Tensor:
     """softmax(scale · Q Kᵀ) V with Q = K = V (9-10). [tokens, width] -> [tokens, width]"""
     padded = rows.pad(states)
     weights = masked_softmax(scale * padded @ padded.transpose(1, 2), rows.mask[:, None])
+    note("word_attention", rows.flatten(weights))
     return rows.flatten(weights @ padded)

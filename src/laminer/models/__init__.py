@@ -1,18 +1,33 @@
 """One file per architecture."""
 
+from collections.abc import Callable
+from typing import Any
+
 from laminer.models.amff import AmffNetwork
+from laminer.models.bilstm_cnn import BilstmCnnNetwork
+from laminer.models.bilstm_crf import BilstmCrfNetwork
+from laminer.models.collabonet import CollaboNet
+from laminer.models.contextual_strings import ContextualStringsNetwork
 from laminer.models.fast import FastNetwork
 from laminer.models.multi_context import MultiContextNetwork
 from laminer.models.network import Network, Task
-from laminer.settings.presets import AmffSettings, FastSettings, MultiContextSettings, Settings
+from laminer.models.neural_ner import NeuralNerNetwork
+from laminer.models.transformer import TransformerNetwork
+from laminer.settings import baselines, presets
+
+_NETWORKS: dict[type, Callable[[Any, Task], Network]] = {
+    presets.FastSettings: FastNetwork,
+    presets.AmffSettings: AmffNetwork,
+    presets.MultiContextSettings: MultiContextNetwork,
+    baselines.BilstmCrfSettings: BilstmCrfNetwork,
+    baselines.BilstmCnnSettings: BilstmCnnNetwork,
+    baselines.NeuralNerSettings: NeuralNerNetwork,
+    baselines.ContextualStringsSettings: ContextualStringsNetwork,
+    baselines.TransformerSettings: TransformerNetwork,
+    baselines.CollaboNetSettings: CollaboNet,
+}
 
 
-def build_network(settings: Settings, task: Task) -> Network:
-    match settings:
-        case FastSettings():
-            return FastNetwork(settings, task)
-        case AmffSettings():
-            return AmffNetwork(settings, task)
-        case MultiContextSettings():
-            return MultiContextNetwork(settings, task)
-    raise TypeError(f"No network takes {type(settings).__name__}.")
+def build_network(settings: presets.Settings, task: Task) -> Network:
+    kind = next(kind for kind in type(settings).__mro__ if kind in _NETWORKS)
+    return _NETWORKS[kind](settings, task)

@@ -35,7 +35,7 @@ class AmffNetwork(Network):
         self.own_widths = [component.own_width for component in self.parts]
 
         widths = [component.width for component in self.parts]
-        widths += [self.mix.width] if self.mix else []
+        widths += self.evidence_widths
         self.fusion_weights = nn.Parameter(torch.ones(len(widths)))  # λ
         self.dropout = Dropout(settings.dropout)
         self.sentence_lstm = BiRNN(
@@ -57,7 +57,7 @@ class AmffNetwork(Network):
         vectors, *own = states.split([self.vector_width, *self.own_widths], dim=1)
         sentences = Sentences(rows, self.word_attention(vectors, rows))  # (9-10)
         features = [part(x, sentences) for part, x in zip(self.parts, own, strict=True)]
-        features += [self.mix(tokens["encoded"])] if self.mix else []
+        features += self.evidence(tokens)
         weighted = zip(self.fusion_weights.unbind(), features, strict=True)
         fused = torch.cat([weight * feature for weight, feature in weighted], dim=1)  # (12)
         read = rows.flatten(self.sentence_lstm(rows.pad(self.dropout(fused)), rows.lengths))

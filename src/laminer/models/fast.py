@@ -24,6 +24,9 @@ from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.presets import FastSettings
 from laminer.text.tokens import LINE_BREAK, UNKNOWN_SPACE
 
+# A match is one input among hundreds of size 1, and would be learned too slowly at that size.
+_MATCH_SCALE = 4.0
+
 
 class FastNetwork(Network):
     reading = Reading(batch_tokens=16_384)
@@ -57,6 +60,11 @@ class FastNetwork(Network):
         )
         self.word_scores = task.scores(settings.word_width)
         self.from_encoder = nn.Linear(self.mix.width, settings.word_width) if self.mix else None
+        self.blank_matches = Blank(settings.blank_vector_prob)
+        self.from_lexicon = None
+        if self.lexicon:  # from zero, so that a model that goes on from another starts as that one
+            self.from_lexicon = nn.Linear(self.lexicon.width, settings.word_width, bias=False)
+            nn.init.zeros_(self.from_lexicon.weight)
 
         # Zero until raw text trains it, so a model of tokenized data ignores white space.
         self.spacing = nn.Embedding(LINE_BREAK + 1, settings.word_width, padding_idx=UNKNOWN_SPACE)
@@ -100,6 +108,11 @@ class FastNetwork(Network):
         terms.append((word_states, tokens["word_ids"]))
         if self.mix and self.from_encoder:
             inputs = inputs + self.from_encoder(self.feature_dropout(self.mix(tokens["encoded"])))
+        if self.from_lexicon:
+            inputs = inputs + self.from_lexicon(
+                _MATCH_SCALE * self.blank_matches(tokens["matches"])
+            )
+        if self.evidence_widths:
             terms = [(inputs, torch.arange(inputs.shape[0]))]
         # Three linear layers read the BiLSTM, in one product.
         heads = (self.memory.value, self.memory.gate, self.sentence_scores)

@@ -107,7 +107,7 @@ class MultiContextNetwork(Network):
         if self.document_fusion == "replace":
             self.sentence_start = nn.Parameter(0.1 * torch.randn(input_width))
         self.bottom = BiRNN("GRU", input_width=input_width, width=settings.bottom_total_width)
-        middle_width = self.bottom.width + labels_at("bottom") + (self.mix.width if self.mix else 0)
+        middle_width = self.bottom.width + labels_at("bottom") + sum(self.evidence_widths)
         if self.document_fusion == "concatenate":
             middle_width += settings.sentence_total_width
         self.top = BiRNN("GRU", input_width=middle_width, width=settings.top_total_width)
@@ -133,8 +133,7 @@ class MultiContextNetwork(Network):
             return torch.cat([*parts, labels[place]] if place in labels else parts, dim=1)
 
         bottom = self._read_bottom(rows.pad(self.dropout(with_labels("input", words))), rows)
-        language = [self.mix(tokens["encoded"])] if self.mix else []
-        middle = with_labels("bottom", rows.flatten(bottom), *language)
+        middle = with_labels("bottom", rows.flatten(bottom), *self.evidence(tokens))
         document = None
         if self.document_context:
             document = self.document_context(bottom, rows, Rows.of_sentences(tokens))

@@ -2,13 +2,14 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from laminer.features.batches import Reading
+from laminer.features.lexicon import Lexicon
 from laminer.features.vocabulary import Vocabulary
 from laminer.layers.crf import CRF
 from laminer.layers.encoders import Encoder
@@ -30,6 +31,7 @@ class Task:
     tags: TagSet
     n_layers: int
     encoder: Encoder | None
+    lexicon: Lexicon | None = None
 
     def scores(self, input_width: int, pairwise: bool = False) -> TagScores:
         return TagScores(input_width, self.tags, self.n_layers, pairwise)
@@ -38,8 +40,8 @@ class Task:
 class Network(nn.Module, ABC):
     """Two stages, each exported as a graph: one per distinct word, and one over the tokens.
 
-    With a language model, `tokens["encoded"]` holds its outputs and `self.mix` makes them one
-    vector per token. The language model is a part of the network only if it is fine-tuned.
+    A language model and a lexicon are `evidence`, which each architecture takes in where its paper
+    would. The language model is a part of the network only if it is fine-tuned.
     """
 
     reading: Reading
@@ -52,9 +54,19 @@ class Network(nn.Module, ABC):
         encoder = task.encoder
         self.encoder = encoder if settings.fine_tune_encoder else None
         self.mix = LayerMix(n_outputs=encoder.n_outputs, width=encoder.width) if encoder else None
+        self.lexicon = task.lexicon
+        self.evidence_widths = [part.width for part in (self.mix, self.lexicon) if part]
         self.crf = CRF(task.tags, n_layers=task.n_layers)
         if settings.pairwise_crf:  # a token then has as many scores as there are pairs of tags
             self.reading = dataclasses.replace(self.reading, batch_tokens=256)
+
+    def evidence(self, tokens: Tensors) -> list[Tensor]:
+        """[tokens, width] for each of `evidence_widths`"""
+        language = [self.mix(tokens["encoded"])] if self.mix else []
+        return language + ([tokens["matches"]] if self.lexicon else [])
+
+    def begin_step(self, layers: Collection[int], done: float) -> None:
+        """Training tells which layers of tags a step has targets for, and how far the run is."""
 
     def before_export(self) -> None:
         """A chance to note parts that training left idle, so that the graphs can omit them."""

@@ -4,22 +4,38 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from laminer.errors import LaminerError, PathLike, file_errors
-from laminer.settings.presets import PRESETS, Settings
+from laminer.settings import baselines
+from laminer.settings import presets as own
 
-_LISTS = ("components", "encoder_layers")
+S = TypeVar("S", bound=BaseModel)
+
+PRESETS: dict[str, type[own.Settings]] = {
+    "fast": own.FastSettings,
+    "accurate": own.AccurateSettings,
+    "amff": own.AmffSettings,
+    "multi-context": own.MultiContextSettings,
+    "taglm": own.TagLMSettings,
+    "bilstm-crf": baselines.BilstmCrfSettings,
+    "bilstm-cnn": baselines.BilstmCnnSettings,
+    "neural-ner": baselines.NeuralNerSettings,
+    "contextual-strings": baselines.ContextualStringsSettings,
+    "transformer": baselines.TransformerSettings,
+    "collabonet": baselines.CollaboNetSettings,
+}
+_LISTS = ("components", "encoder_layers", "lexicon")
 
 
 def resolve_settings(
     preset: str | None,
     config: PathLike | None,
     overrides: Mapping[str, Any],
-    presets: Mapping[str, type[Settings]] = PRESETS,
-) -> tuple[str, Settings]:
+    presets: Mapping[str, type[S]] = PRESETS,  # type: ignore[assignment]
+) -> tuple[str, S]:
     """The preset's name and settings. Overrides beat the file, and the file beats the defaults."""
     from_file = _read_toml(config) if config is not None else {}
     named_in_file = from_file.pop("preset", "fast")

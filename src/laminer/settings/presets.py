@@ -4,12 +4,15 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+Natural = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 EvenWidth = Annotated[int, Field(ge=2, le=4096, multiple_of=2)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
+Optimizer = Literal["adamw", "adam", "sgd", "adagrad"]
+Schedule = Literal["linear", "constant", "steps", "decay", "plateau"]
 
 ROBERTA = "FacebookAI/roberta-base"
 
@@ -24,18 +27,20 @@ class Settings(BaseModel):
     epochs: Count | None = None  # by default `usual_epochs`, or enough for `min_steps`
     min_steps: Count = 500
     batch_tokens: Count = 700  # less for a corpus so small that an epoch would have few steps
-    batch_sentences: Annotated[int, Field(ge=0)] = 0  # if set, batches are of shuffled sentences
+    batch_sentences: Natural = 0  # if set, batches are of shuffled sentences
     row_tokens: Count = 64
     dev_share: Share = 0.1
     max_nesting: Count = 2
 
     vectors: str | None = None  # a path, a Hugging Face name or "none"; by default the bundled ones
     max_vectors: Annotated[int, Field(ge=1, lt=2**24)] = 1_000_000
-    n_frequent_words: Annotated[int, Field(ge=0)] = 4000
+    n_frequent_words: Natural = 4000
     min_word_count: Count = 2
     lower_case_words: bool = False
+    lexicon: list[str] = []  # files of phrases
+    partial_matches: bool = False
 
-    encoder: str = "none"  # a Hugging Face name or folder, or an ELMo folder
+    encoder: str = "none"  # a Hugging Face name, or a language model's folder
     encoder_layers: list[Count] = []  # by default three from the middle; fine-tuned, the last
     fine_tune_encoder: bool = False
     encoder_learning_rate: Positive = 2e-5
@@ -45,8 +50,8 @@ class Settings(BaseModel):
     pairwise_crf: bool = False
     wrong_tag_cost: Weight = 1.0
 
-    optimizer: Literal["adamw", "adam", "sgd"] = "adamw"
-    schedule: Literal["linear", "constant", "steps"] = "linear"
+    optimizer: Optimizer = "adamw"
+    schedule: Schedule = "linear"
     learning_rate: Positive = 3e-3
     warmup_share: Share = 0.03
     weight_decay: Weight = 0.02
@@ -95,7 +100,7 @@ class StudentSettings(FastSettings):
 
     taught_tokens: Count = 600_000  # of the teacher's text, in each epoch
     batch_tokens: Count = 2500
-    n_frequent_words: Annotated[int, Field(ge=0)] = 12_000
+    n_frequent_words: Natural = 12_000
 
     word_width: Width = 128
     sentence_width: Width = 80
@@ -126,7 +131,7 @@ class AccurateSettings(FastSettings):
 class PaperSettings(Settings):
     """Plain training, as in both papers: Adam, and no averaging, margin or augmentation."""
 
-    optimizer: Literal["adamw", "adam", "sgd"] = "adam"
+    optimizer: Optimizer = "adam"
     learning_rate: Positive = 1e-3
     warmup_share: Share = 0.0
     weight_decay: Weight = 0.0
@@ -144,10 +149,10 @@ class AmffSettings(PaperSettings):
 
     usual_epochs: ClassVar[int] = 25
 
-    batch_sentences: Annotated[int, Field(ge=0)] = 16
-    schedule: Literal["linear", "constant", "steps"] = "constant"
+    batch_sentences: Natural = 16
+    schedule: Schedule = "constant"
     max_gradient_norm: Weight = 0.0
-    n_frequent_words: Annotated[int, Field(ge=0)] = 0
+    n_frequent_words: Natural = 0
 
     components: Annotated[list[str], Field(min_length=1)] = ["CG", "CL", "WG", "WL"]
     use_attention: bool = True
@@ -177,10 +182,10 @@ class MultiContextSettings(PaperSettings):
     usual_epochs: ClassVar[int] = 30
 
     encoder: str = ROBERTA
-    schedule: Literal["linear", "constant", "steps"] = "steps"
+    schedule: Schedule = "steps"
     max_gradient_norm: Weight = 5.0
     # Word vectors are fine-tuned, so each word of the training data has a trained part.
-    n_frequent_words: Annotated[int, Field(ge=0)] = 100_000
+    n_frequent_words: Natural = 100_000
     min_word_count: Count = 1
     lower_case_words: bool = True
 
@@ -223,12 +228,3 @@ class TagLMSettings(MultiContextSettings):
 
     use_document_context: bool = False
     use_word_context: bool = False
-
-
-PRESETS: dict[str, type[Settings]] = {
-    "fast": FastSettings,
-    "accurate": AccurateSettings,
-    "amff": AmffSettings,
-    "multi-context": MultiContextSettings,
-    "taglm": TagLMSettings,
-}

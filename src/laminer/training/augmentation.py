@@ -80,7 +80,9 @@ class Augmenter:
             [moved[start] for start in passage.block_starts],
         )
         layers = [move(layer) for layer in example.layers]
-        return Example(swapped, layers, move(example.unknown), example.labels)
+        return dataclasses.replace(
+            example, passage=swapped, layers=layers, unknown=move(example.unknown)
+        )
 
 
 def _plain_chunks(example: Example) -> Iterator[Chunk]:

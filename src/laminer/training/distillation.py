@@ -15,6 +15,7 @@ from laminer.settings.presets import StudentSettings
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import Data
+from laminer.training.texts import read_texts
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +56,8 @@ def distill(
         for data in (train, dev)
     )
     unlabelled = _new_texts(
-        _read(texts, format, encoding, ReadOptions(documents)), [*(gold or ()), *(held_out or ())]
+        read_texts(texts, format, encoding, ReadOptions(documents)),
+        [*(gold or ()), *(held_out or ())],
     )
     with needs_extra("train"):
         from laminer.training.run import run
@@ -73,14 +75,6 @@ def distill(
         progress=progress,
     )
     return load(Path(output))
-
-
-def _read(texts: Data, format: str | None, encoding: str, options: ReadOptions) -> list[Document]:
-    documents: list[Document] = []
-    for item in [texts] if isinstance(texts, str | os.PathLike) else texts:
-        is_document = isinstance(item, Document)
-        documents += [item] if is_document else formats.stream(item, format, encoding, options)
-    return documents
 
 
 def _new_texts(documents: list[Document], labelled: list[Document]) -> list[Document]:

@@ -1,7 +1,7 @@
 """What each epoch reads: which examples, in which variants, and in which batches."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Collection, Sequence
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from laminer.features.passages import batched
 from laminer.settings.presets import Settings, StudentSettings
 from laminer.text.tokens import Indices
 from laminer.training.augmentation import Augmenter
+from laminer.training.collaboration import OwnedExample
 from laminer.training.corpus import Corpus
 from laminer.training.examples import Example
 
@@ -36,11 +37,22 @@ class Epochs:
         examples = [self._augment(chosen[i], generator) for i in generator.permutation(len(chosen))]
         if self._settings.batch_sentences:
             size = self._settings.batch_sentences / n_processes
-            return list(batched(examples, lambda _: 1, size))
+            # CollaboNet's corpora take their turns one after the other.
+            corpora = groupby(sorted(examples, key=_owner), _owner)
+            return [batch for _, own in corpora for batch in batched(own, lambda _: 1, size)]
         # A batch closes once it reaches its budget, so it overshoots by half an example.
         overshoot = sum(len(e) ** 2 for e in examples) // (2 * sum(map(len, examples)))
         budget = self._corpus.batch_tokens // n_processes - overshoot
         return list(batched(examples, len, max(budget, 1)))
+
+
+def _owner(example: Example) -> int:
+    return example.owner if isinstance(example, OwnedExample) else 0
+
+
+def layers_of(examples: Sequence[Example], n_layers: int) -> Collection[int]:
+    """The layers of tags that these examples say anything about."""
+    return set(map(_owner, examples)) if isinstance(examples[0], OwnedExample) else range(n_layers)
 
 
 def chain_lengths(

@@ -16,6 +16,7 @@ from laminer.features.batches import Reading, make_batch
 from laminer.features.passages import Passage, batched
 from laminer.features.vocabulary import Vocabulary
 from laminer.layers.encoders import Encoder
+from laminer.layers.notes import taking_notes
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
 from laminer.tagging.folder import Graph
@@ -35,8 +36,14 @@ class _Stage(nn.Module):
         super().__init__()
         self.network, self.run, self.names = network, run, names
 
-    def forward(self, *inputs: Tensor) -> Tensor:
-        return self.run(dict(zip(self.names, inputs, strict=True)))
+    def outputs(self, *inputs: Tensor) -> dict[str, Tensor]:
+        """The result under "", then what the layers noted."""
+        with taking_notes() as notes:
+            result = self.run(dict(zip(self.names, inputs, strict=True)))
+        return {"": result} | notes
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.outputs(*inputs).values())
 
 
 def export_graphs(
@@ -46,11 +53,12 @@ def export_graphs(
     cpu = torch.device("cpu")
     network.before_export()
     passages = [Passage.of(split_text("A b c d. E f a", TokenRule()))] * 3
-    batch = make_batch(passages, vocabulary.encode, network.reading)
+    batch = make_batch(passages, vocabulary.encode, network.reading, network.lexicon)
     arrays = to_tensors(batch.words | batch.tokens, cpu)
     with torch.no_grad():
         arrays["word_states"] = network.eval().encode_words(arrays)
     context_inputs = ["word_states", *network.context_inputs]
+    context_inputs += ["matches"] if network.lexicon else []
     graphs = {}
     if encoder is not None:
         window = to_tensors(next(encoder.text.windows(passages[0])), cpu)
@@ -74,12 +82,14 @@ def _export(
     stage: _Stage, sample: Tensors, free_axes: Mapping[str, Sequence[int]], name: str, output: str
 ) -> tuple[Graph, bytes]:
     shapes = tuple(dict.fromkeys(free_axes[key], torch.export.Dim.DYNAMIC) for key in stage.names)
+    inputs = tuple(sample[key] for key in stage.names)
     with _quiet(), torch.no_grad():
+        _, *explanations = stage.eval().outputs(*inputs)
         program = torch.onnx.export(
-            stage.eval(),
-            tuple(sample[key] for key in stage.names),
+            stage,
+            inputs,
             input_names=stage.names,
-            output_names=[output],
+            output_names=[output, *explanations],
             dynamic_shapes=(shapes,),
             opset_version=_OPSET,
             optimize=False,
@@ -95,7 +105,9 @@ def _export(
         outputs = (value for node in graph for value in node.outputs)
         for part in (graph, *graph, *graph.inputs, *graph.initializers.values(), *outputs):
             part.metadata_props.clear()
-    description = Graph(file=f"{name}.onnx", inputs=stage.names, outputs=[output])
+    description = Graph(
+        file=f"{name}.onnx", inputs=stage.names, outputs=[output], explanations=explanations
+    )
     return description, program.model_proto.SerializeToString()
 
 

@@ -27,7 +27,8 @@ class Feeder:
         self, network: Network, passages: Sequence[Passage], reading: Reading
     ) -> tuple[Tensors, Tensors, list[Tensors]]:
         """The arguments of the network."""
-        batch, device = make_batch(passages, self._words, reading), network.crf.start.device
+        batch = make_batch(passages, self._words, reading, network.lexicon)
+        device = network.crf.start.device
         if self.frozen is not None:
             batch.tokens["encoded"] = np.concatenate([self.frozen(p) for p in passages])
         windows: list[Tensors] = []

@@ -21,15 +21,16 @@ from laminer.models import build_network
 from laminer.models.network import Network, Task
 from laminer.settings.presets import Settings
 from laminer.tagging.tagger import Scorer, Tagger
-from laminer.training.epochs import Epochs, chain_lengths
+from laminer.training.epochs import Epochs, chain_lengths, layers_of
 from laminer.training.examples import Example
 from laminer.training.feature_cache import FeatureCache, digest_encoder
 from laminer.training.feeder import Feeder
 from laminer.training.material import Material
-from laminer.training.optimizer import make_optimizer, share_of_peak
+from laminer.training.optimizer import load_moments, make_optimizer, moments, share_of_peak
 from laminer.training.processes import Processes
 
 _MEASURED_TOKENS = 10_000
+_ROLES = ("network", "average", "best")
 
 
 class _Loss(nn.Module):
@@ -66,7 +67,7 @@ class Trainer:
         corpus, device = material.corpus, processes.device
         self.encoder_digest = digest_encoder(encoder) if encoder else ""
         torch.manual_seed(settings.seed)
-        task = Task(corpus.vocabulary, corpus.tags, corpus.n_layers, encoder)
+        task = Task(corpus.vocabulary, corpus.tags, corpus.n_layers, encoder, material.lexicon)
         self.network = build_network(settings, task).to(device)
         frozen = None
         if encoder is not None:
@@ -121,6 +122,8 @@ class Trainer:
             total_loss += self._step(batch, done)
             on_step(done)
 
+        for kept, now in zip(self.average.buffers(), self.network.buffers(), strict=True):
+            kept.copy_(now)
         report = None
         if dev := self.corpus.dev:
             report = evaluate(dev, self.tagger(self.average).tag_many(dev))
@@ -133,6 +136,7 @@ class Trainer:
 
     def _step(self, examples: Sequence[Example], done: float) -> float:
         settings, accelerator = self.settings, self.processes.accelerator
+        self.network.begin_step(layers_of(examples, self.corpus.n_layers), done)
         loss = self._loss(examples)
         if not math.isfinite(value := loss.item()):
             raise LaminerError("Training diverged. Lower it with --set learning_rate=0.001.")
@@ -140,8 +144,9 @@ class Trainer:
         accelerator.backward(loss / size)
         if settings.max_gradient_norm:
             accelerator.clip_grad_norm_(self._weights, settings.max_gradient_norm)
+        share = share_of_peak(settings, done, [entry["dev_f1"] for entry in self.history])
         for group in self._optimizer.param_groups:
-            group["lr"] = group["peak"] * share_of_peak(settings, done)
+            group["lr"] = group["peak"] * share
         self._stepper.step()
         self._stepper.zero_grad()
 
@@ -162,20 +167,15 @@ class Trainer:
         """Tensors and JSON from which `restore` goes on exactly."""
         tensors = {
             f"{role}/{name}": tensor
-            for role in ("network", "average", "best")
+            for role in _ROLES
             for name, tensor in getattr(self, role).state_dict().items()
         }
-        for index, moments in self._optimizer.state_dict()["state"].items():
-            tensors |= {f"{index}/{name}": tensor for name, tensor in moments.items()}
-        return tensors, {"steps": self.steps, "history": self.history}
+        return tensors | moments(self._optimizer), {"steps": self.steps, "history": self.history}
 
     def restore(self, tensors: dict[str, Tensor], progress: dict[str, Any]) -> None:
-        groups: dict[str, dict[str, Tensor]] = {}
-        for key, tensor in tensors.items():
-            owner, name = key.split("/")
-            groups.setdefault(owner, {})[name] = tensor
-        for role in ("network", "average", "best"):
-            getattr(self, role).load_state_dict(groups.pop(role))
-        moments = {int(index): group for index, group in groups.items()}
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        tensors = dict(tensors)
+        for role in _ROLES:
+            network = getattr(self, role)
+            network.load_state_dict({k: tensors.pop(f"{role}/{k}") for k in network.state_dict()})
+        load_moments(self._optimizer, tensors)
         self.steps, self.history = progress["steps"], progress["history"]

@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from laminer.documents import Document
-from laminer.training.corpus import Corpus
+from laminer.features.lexicon import Lexicon
+from laminer.settings.baselines import CollaboNetSettings
+from laminer.settings.presets import Settings
+from laminer.training.collaboration import prepare_corpora
+from laminer.training.corpus import Corpus, prepare_corpus
 from laminer.training.examples import Example
 
 
@@ -13,3 +17,11 @@ class Material:
     corpus: Corpus
     taught: Sequence[Example] = ()  # labelled by a model, and read a part per epoch
     teacher_texts: Sequence[Document] = ()  # all documents that a model labelled
+    lexicon: Lexicon | None = None
+
+
+def gold_material(
+    training: list[Document], dev: list[Document] | None, settings: Settings
+) -> Material:
+    prepare = prepare_corpora if isinstance(settings, CollaboNetSettings) else prepare_corpus
+    return Material(prepare(training, dev, settings))

@@ -14,22 +14,29 @@ from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
 from laminer.layers.encoders import load_encoder
 from laminer.reports.progress import TrainingProgress, with_bar
+from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import MultiContextSettings, PaperSettings, Settings
-from laminer.training.corpus import prepare_corpus
 from laminer.training.export import export_graphs
 from laminer.training.loop import Trainer
-from laminer.training.material import Material
+from laminer.training.material import Material, gold_material
 from laminer.training.model_files import stage_model
 from laminer.training.processes import Processes
 from laminer.training.workspace import Workspace, digest_documents
 
 logger = logging.getLogger(__name__)
 
+_PUBLISHED_VECTORS = {
+    "amff": "GloVe",
+    "contextual-strings": "GloVe",
+    "neural-ner": "skip-n-gram vectors",
+    "collabonet": "vectors from PubMed",
+}
+
 
 def run_training(
     training: list[Document], dev: list[Document] | None, *arguments: Any, **options: Any
 ) -> None:
-    run(lambda settings: Material(prepare_corpus(training, dev, settings)), *arguments, **options)
+    run(lambda settings: gold_material(training, dev, settings), *arguments, **options)
 
 
 def run(
@@ -45,6 +52,8 @@ def run(
 ) -> None:
     """`prepare` is called once the output is known to be free, as it may take long."""
     processes = Processes(device)
+    if processes.count > 1 and isinstance(settings, CollaboNetSettings):
+        raise LaminerError("collabonet's models take turns, so it trains in one process only.")
     progress &= processes.is_first
     workspace = Workspace(output, resume=resume, overwrite=overwrite)
     # Seeding must not disturb the random numbers of the program that calls this.
@@ -91,7 +100,7 @@ def _silence() -> Iterator[None]:
 
 def _announce_substitutes(preset: str, settings: Settings) -> None:
     if isinstance(settings, PaperSettings) and settings.vectors is None:
-        published = "GloVe" if preset == "amff" else "SENNA"
+        published = _PUBLISHED_VECTORS.get(preset, "SENNA")
         logger.info(f"The paper uses {published}; without --vectors, the bundled ones stand in.")
     if isinstance(settings, MultiContextSettings) and "encoder" not in settings.model_fields_set:
         logger.info(f"The paper uses ELMo; without --encoder, {settings.encoder} stands in.")

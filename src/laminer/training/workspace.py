@@ -26,7 +26,11 @@ _ENCODER_FILES = ("encoder.onnx", "encoder_int8.onnx", ENCODER_TEXT)
 
 
 class Workspace:
-    def __init__(self, output: PathLike, *, resume: bool, overwrite: bool) -> None:
+    def __init__(
+        self, output: PathLike, *, resume: bool, overwrite: bool, manifest: str = MANIFEST
+    ) -> None:
+        """`manifest` is the file by which an earlier result of the same command is known."""
+        self._manifest = manifest
         self.output = Path(output).resolve()
         self._name = str(output)
         self._resume, self._overwrite = resume, overwrite
@@ -95,7 +99,7 @@ class Workspace:
             )
 
     def _holds_model(self) -> bool:
-        manifest = self.output / MANIFEST
+        manifest = self.output / self._manifest
         return manifest.is_file() and b"laminer_version" in manifest.read_bytes()
 
     def load_checkpoint(
@@ -125,7 +129,7 @@ class Workspace:
         notes = {"identity": identity, "progress": progress, "overwrite": self._overwrite}
         partial = self._checkpoint.with_suffix(".partial")
         with self._saving(partial):
-            _write(partial, safetensors.torch.save(tensors, {"notes": json.dumps(notes)}))
+            _write(partial, stored_tensors(tensors, {"notes": json.dumps(notes)}))
             partial.replace(self._checkpoint)
 
     def stage(self, files: Mapping[str, bytes]) -> None:
@@ -160,6 +164,11 @@ class Workspace:
                 f"Cannot write {path}: {error.strerror}. Mend that, then repeat the command with "
                 "--resume."
             ) from error
+
+
+def stored_tensors(tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> bytes:
+    """On a GPU an LSTM's weights share one block of memory, which safetensors would refuse."""
+    return safetensors.torch.save({k: t.cpu() for k, t in tensors.items()}, notes)
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -111,7 +111,7 @@ def _failures_named(name: str) -> Iterator[None]:
         cause = str(error).strip().split("\n")[0].rstrip(".")
         raise LaminerError(
             f"Cannot use the encoder {name}: {cause}. Give the name or folder of a Hugging Face "
-            "encoder such as FacebookAI/roberta-base, or ELMo's folder with its options.json."
+            "encoder such as FacebookAI/roberta-base, or the folder of another language model."
         ) from error
     finally:
         logging.set_verbosity(verbosity)

@@ -1,0 +1,42 @@
+"""laminer pretrain"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from laminer.cli import options, run_options
+from laminer.settings import parse_assignments
+from laminer.training import pretraining
+
+
+def pretrain(
+    texts: Annotated[list[Path], Argument(help="Raw text, like what you will tag.")],
+    output: run_options.Output,
+    config: run_options.Config = None,
+    assignments: run_options.Assignments = None,
+    epochs: Annotated[int | None, Option(help="Passes over the text.")] = None,
+    seed: run_options.Seed = None,
+    device: run_options.Device = "cpu",
+    resume: run_options.Resume = False,
+    overwrite: run_options.Overwrite = False,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    documents: options.Documents = None,
+) -> None:
+    """Train character language models on raw text, for `train --encoder`."""
+    with run_options.resumable():
+        pretraining.pretrain(
+            texts,
+            output=output,
+            epochs=epochs,
+            seed=seed,
+            config=config,
+            settings=parse_assignments(assignments or []),
+            device=device,
+            resume=resume,
+            overwrite=overwrite,
+            format=format,
+            encoding=encoding,
+            documents=documents.value if documents else None,
+        )

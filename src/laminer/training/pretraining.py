@@ -1,0 +1,43 @@
+"""Character language models from raw text. Importing this file does not import PyTorch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from laminer.errors import PathLike, needs_extra
+from laminer.formats.options import DocumentUnit, ReadOptions
+from laminer.settings import resolve_settings
+from laminer.settings.pretraining import PretrainSettings
+from laminer.training import Data
+from laminer.training.texts import read_texts
+
+
+def pretrain(
+    texts: Data,
+    *,
+    output: PathLike,
+    epochs: int | None = None,
+    seed: int | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    resume: bool = False,
+    overwrite: bool = False,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    documents: DocumentUnit | None = None,
+    progress: bool = True,
+) -> None:
+    """Train a forward and a backward language model on `texts`, into a folder for `encoder=`.
+
+    The arguments are those of `laminer.train`.
+    """
+    named = {k: v for k, v in {"epochs": epochs, "seed": seed}.items() if v is not None}
+    overrides = dict(settings or {}) | named
+    _, resolved = resolve_settings("pretrain", config, overrides, {"pretrain": PretrainSettings})
+    read = read_texts(texts, format, encoding, ReadOptions(documents))
+    with needs_extra("train"):
+        from laminer.training.language_modelling import run_pretraining
+
+    run_pretraining(
+        read, output, resolved, device=device, resume=resume, overwrite=overwrite, progress=progress
+    )
