@@ -1,7 +1,7 @@
 """Documents and entities: frozen values whose offsets index the text exactly as given."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from laminer.errors import LaminerError, shorten
@@ -18,6 +18,7 @@ class Entity:
 
     `score` is the model's probability of exactly this span and label; gold entities have none.
     `repaired` marks an entity read from tags that break their scheme, such as `O I-PER` in IOB2.
+    `line` is where its file states it, if that is not where the document starts.
     """
 
     start: int
@@ -26,6 +27,7 @@ class Entity:
     text: str = field(default="", kw_only=True)
     score: float | None = field(default=None, kw_only=True)
     repaired: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    line: int | None = field(default=None, kw_only=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +36,10 @@ class Source:
 
     path: str
     line: int
+    unit: str = "line"  # a binary file has rows instead
 
     def __str__(self) -> str:
-        return f"{self.path}, line {self.line}"
+        return f"{self.path}, {self.unit} {self.line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +67,10 @@ class Document:
             raise too_long(self.place)
         entities = sorted(map(self._quoted, self.entities), key=_entity_order)
         object.__setattr__(self, "entities", tuple(entities))
-        previous_end = 0
+        previous_end, length = 0, len(self.text)
         for sentence in self.sentences or ():
             for start, end in sentence:
-                if not previous_end <= start < end <= len(self.text):
+                if not previous_end <= start < end <= length:
                     raise LaminerError(
                         f"{self.place}: the token at {start}-{end} is empty, out of order or "
                         f"outside the text ({len(self.text)} characters)."
@@ -87,6 +90,12 @@ class Document:
             return str(self.source)
         return f"Document {shorten(self.text) if self.id is None else repr(self.id)}"
 
+    def place_of(self, entity: Entity) -> Source | str:
+        """Where a message should send the user to mend one of its entities."""
+        if self.source is None:
+            return self.place
+        return Source(self.source.path, entity.line or self.source.line, self.source.unit)
+
     def _quoted(self, entity: Entity) -> Entity:
         """Check an entity against the text, and fill in its own text if it has none."""
         start, end = entity.start, entity.end
@@ -105,9 +114,7 @@ class Document:
                 f"{self.place}: the entity {shorten(entity.text)} has offsets {start}-{end}, where "
                 f"the text reads {shorten(found)}. Offsets count code points and exclude the end."
             )
-        return Entity(
-            start, end, entity.label, text=found, score=entity.score, repaired=entity.repaired
-        )
+        return replace(entity, text=found)
 
 
 def _entity_order(entity: Entity) -> tuple[int, int, str]:

@@ -44,7 +44,7 @@ def test_no_entities_differs_from_not_annotated(file):
         ('{"text": "a"', "not JSON"),
         ('["a"]', '"text"'),
         ('{"text": null}', '"text"'),
-        ('{"text": "a", "entities": [[0, 1, "X"]]}', "An entity looks like"),
+        ('{"text": "a", "entities": ["a"]}', "An entity looks like"),
         ('{"text": "a", "entities": [{"start": 0, "end": 1}]}', "entities.0.label"),
         ('{"text": "a", "entities": [{"start": 0, "end": 2, "label": "X"}]}', "outside the text"),
         ('{"text": "a", "laminer": {"future": 1}}', "laminer.future"),

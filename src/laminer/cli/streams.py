@@ -1,13 +1,15 @@
-"""Standard input and output as a command in a pipeline needs them."""
+"""A command's inputs and outputs, as a pipeline needs them."""
 
 import queue
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from laminer.documents import Document
-from laminer.errors import file_errors
-from laminer.formats.files import encode
+from laminer.errors import LaminerError, file_errors
+from laminer.formats.files import STANDARD_INPUT, encode
+from laminer.formats.writers import format_for, writer_named
 
 _READ_AHEAD_DOCUMENTS = 1024
 _READ_AHEAD_CHARACTERS = 200_000
@@ -50,3 +52,23 @@ def write_standard_output(pieces: Iterable[str]) -> None:
         with file_errors("write", "standard output"):
             sys.stdout.buffer.write(encode(piece))
             sys.stdout.buffer.flush()
+
+
+def check_files(
+    paths: Iterable[str], output: Path | None, format: str | None, advice: str = ""
+) -> None:
+    """Refuse a missing input, and an output that would replace an input or be read as one."""
+    several_files = output and writer_named(format or format_for(output)).several_files
+    for name in paths:
+        path = Path("/dev/stdin" if name == STANDARD_INPUT else name)
+        if name != STANDARD_INPUT and not path.exists():
+            raise LaminerError(f"There is no file {path}.{advice}")
+        if output is None or not path.exists():
+            continue
+        written = [output]
+        if several_files:
+            written += [output / path.name, output.with_suffix(".txt") if output.suffix else output]
+        if any(w.exists() and not w.is_char_device() and w.samefile(path) for w in written):
+            raise LaminerError(f"{output} is both an input and the output. Choose another name.")
+        if output.is_file() and output.resolve().is_relative_to(path.resolve()):
+            raise LaminerError(f"{output} is in the input folder {path}. Write it elsewhere.")

@@ -2,7 +2,7 @@
 
 import dataclasses
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +10,10 @@ from typer import Argument, Option
 
 from laminer import formats
 from laminer.cli import options
-from laminer.cli.streams import as_they_arrive, write_standard_output
+from laminer.cli.streams import as_they_arrive, check_files, write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError
+from laminer.formats import mirror
 from laminer.formats.files import STANDARD_INPUT
 from laminer.formats.options import ReadOptions
 from laminer.tagging.folder import DEFAULT_MODEL
@@ -21,18 +22,15 @@ from laminer.tagging.runtime import load
 
 def tag(
     paths: Annotated[
-        list[str] | None, Argument(help="Files to tag. By default standard input.")
+        list[str] | None, Argument(help="Files or folders to tag. By default standard input.")
     ] = None,
     text: Annotated[list[str] | None, Option(help="A text to tag; may be repeated.")] = None,
     model: Annotated[str, Option(help="A model folder, or the bundled english.")] = DEFAULT_MODEL,
-    to: Annotated[
-        str | None,
-        Option(help="jsonl or conll. By default jsonl, or highlighted text on a terminal."),
+    to: options.To = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file, or a folder that mirrors the input.")
     ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="The file to write.")] = None,
-    scheme: Annotated[
-        str, Option(help="Tags for --to conll: IO, IOB1, IOB2, BIOES, BILOU or BMES.")
-    ] = "IOB2",
+    scheme: options.SchemeToWrite = "IOB2",
     documents: options.Documents = None,
     labels: Annotated[str | None, Option(help="Keep only these labels: A,B")] = None,
     min_score: Annotated[
@@ -42,20 +40,26 @@ def tag(
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     device: options.Device = "cpu",
+    column: options.Column = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Do again the files that an output folder has.")
+    ] = False,
 ) -> None:
-    """Find the entities in text."""
+    """Find the entities in text. On a terminal they are highlighted."""
     paths = paths or ([] if text else [STANDARD_INPUT])
-    _check_files(paths, output)
+    check_files(paths, output, to, advice=" To tag a text itself, use --text.")
     tagger = load(model, threads=threads, device=device)
     wanted = _wanted_labels(labels, tagger.labels)
+    unit = documents.value if documents else None
 
-    def from_files(paths: list[str]) -> Iterator[Document]:
+    def from_files(paths: Sequence[str]) -> Iterator[Document]:
         for path in paths:
+            read_options = ReadOptions(unit, column=column, for_tagging=True)
             yield from formats.stream(path, format, encoding, read_options)
 
-    def tagged() -> Iterator[Document]:
+    def tagged(paths: Sequence[str]) -> Iterator[Document]:
         yield from tagger.tag_many(text or [])
-        if all(path != STANDARD_INPUT and Path(path).is_file() for path in paths):
+        if all(p != STANDARD_INPUT and (Path(p).is_file() or Path(p).is_dir()) for p in paths):
             yield from tagger.tag_many(from_files(paths))
         else:
             for group in as_they_arrive(from_files(paths)):
@@ -67,26 +71,19 @@ def tag(
             document, entities=tuple(kept), labels=frozenset(wanted) if labels else None
         )
 
-    read_options = ReadOptions(documents.value if documents else None)
-    results = map(filtered, tagged()) if labels or min_score else tagged()
-    if output is not None:
-        formats.write(results, output, format=to, scheme=scheme)
+    def results(*paths: str) -> Iterator[Document]:
+        return map(filtered, tagged(paths)) if labels or min_score else tagged(paths)
+
+    if output is not None and not text and mirror.is_wanted(paths, output):
+        mirror.write(paths, output, results, format=to, scheme=scheme, overwrite=overwrite)
+    elif output is not None:
+        formats.write(results(*paths), output, format=to, scheme=scheme)
     elif to is None and sys.stdout.isatty():
         from laminer.reports.terminal import print_documents
 
-        print_documents(results)
+        print_documents(results(*paths))
     else:
-        write_standard_output(formats.render(results, to or "jsonl", scheme))
-
-
-def _check_files(paths: list[str], output: Path | None) -> None:
-    for path in paths:
-        if path == STANDARD_INPUT:
-            path = "/dev/stdin"
-        elif not Path(path).exists():
-            raise LaminerError(f"There is no file {path}. To tag a text itself, use --text.")
-        if output and output.is_file() and Path(path).exists() and output.samefile(path):
-            raise LaminerError(f"{output} is both an input and the output. Choose another name.")
+        write_standard_output(formats.render(results(*paths), to or "jsonl", scheme))
 
 
 def _wanted_labels(labels: str | None, known: tuple[str, ...]) -> set[str]:

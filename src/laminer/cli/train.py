@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 def train(
-    paths: Annotated[list[Path], Argument(help="Annotated files: CoNLL columns or JSON lines.")],
+    paths: Annotated[list[Path], Argument(help="Annotated files or folders.")],
     output: Annotated[Path, Option("--output", "-o", help="The model folder to make.")],
     dev: Annotated[
         Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
@@ -46,6 +46,14 @@ def train(
     documents: options.Documents = None,
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
+    column: options.Column = None,
+    layer: options.Layer = None,
+    tag_names: options.TagNames = None,
+    annotator: options.Annotator = None,
+    skip_empty: options.SkipEmpty = False,
+    rename: options.Rename = None,
+    drop: options.Drop = None,
+    annotates: options.Annotates = None,
 ) -> None:
     """Train a model on annotated text."""
     try:
@@ -65,7 +73,9 @@ def train(
             overwrite=overwrite,
             format=format,
             encoding=encoding,
-            documents=documents.value if documents else None,
+            **options.reading(
+                documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
+            ),
         )
     except KeyboardInterrupt:
         logger.info("Stopped. To go on from the last finished epoch, add --resume.")

@@ -1,37 +1,35 @@
-"""Token-per-line files as a table: which lines are tokens, and which columns hold what."""
+"""Token-per-line files as a grid: which lines are tokens, and where sentences start.
+
+Only unusual lines are looked at one by one. The rest is split in bulk, which is what makes
+reading fast.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from laminer.errors import LaminerError, shorten
+from laminer.formats.token_table import Sentence
 from laminer.text.schemes import has_prefix
 
 DOCUMENT_MARK = "-DOCSTART-"
 DOCUMENT_MARKS = (DOCUMENT_MARK, "# newdoc", "###MEDLINE:")
-_MISTYPED_TAG = re.compile(r"[-_0o]?|[BI]-|[BI]_.+|[bi]-.+")
-_TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
+TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form", "text")
+TAG_HEADINGS = ("ner_tags", "ner_tag", "ner", "tag", "tags", "label", "labels", "bio", "iob")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _SPACES = re.compile("[ \t]+")
-_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 @dataclass
-class Block:
-    """The lines of one sentence, split into fields."""
-
-    rows: list[list[str]] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
-    starts_document: bool = False
-    document_id: str | None = None
-    text: str | None = None  # from a `# text = ` comment
-
-
-@dataclass(frozen=True)
-class Layout:
-    token: int
-    tags: tuple[int, ...]  # outermost layer first; none if the file has only tokens
+class Grid:
+    columns: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # of each row
+    sentences: list[Sentence] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    labels: frozenset[str] | None = None  # from a `# annotates = ` comment
 
 
 def is_tag(value: str) -> bool:
@@ -41,7 +39,8 @@ def is_tag(value: str) -> bool:
 def looks_like_columns(lines: Sequence[str]) -> bool:
     """Whether most of a file's first lines are short and hold a tag."""
     rows = [fields for line in lines if (fields := line.split()) and not line.startswith("#")]
-    candidates = (row if len(row) == 2 else row[1:] for row in rows if len(row) <= 12)
+    tags_first = all(is_tag(row[0]) for row in rows[1:-1])
+    candidates = (row if len(row) == 2 or tags_first else row[1:] for row in rows if len(row) <= 12)
     tagged = sum(any(is_tag(value.strip('"')) for value in values) for values in candidates)
     # "Blood type O" and "Take I-95 north" are sentences, so a few lines prove nothing.
     plain_pairs = all(len(row) == 2 for row in rows) and any(row[1] == "O" for row in rows)
@@ -49,128 +48,118 @@ def looks_like_columns(lines: Sequence[str]) -> bool:
     return convincing and tagged > len(rows) / 2
 
 
-def read_blocks(lines: Sequence[str], name: str) -> list[Block]:
-    """The sentences of a file, all rows having one width."""
+def split_lines(text: str) -> list[str]:
+    """Unlike `splitlines`, this leaves form feeds and the like inside their lines."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.split("\n")
+
+
+def read_grid(text: str, name: str) -> Grid:
+    lines = split_lines(text)
+    if any(end in text for end in (" \n", "\t\n", " \r", "\t\r")) or text.endswith((" ", "\t")):
+        lines = [line.rstrip(" \t") for line in lines]
     # With tabs a token may hold spaces. Only most lines need them: marks often have spaces.
     sample = [line for line in lines[:2000] if line.strip() and not line.startswith("#")]
     tabbed = sum("\t" in line.strip() for line in sample) > len(sample) / 2
-    blocks = [Block()]
-    for number, line in enumerate(lines, 1):
-        block = blocks[-1]
-        line = line.rstrip(" \t\r\n")
-        if tabbed and "\t" in line:
-            fields = [value.strip(" ") for value in line.split("\t")]
-        else:
-            fields = _SPACES.split(line.lstrip(" \t"))
-        mark = line.startswith(DOCUMENT_MARKS)
-        if mark or not line.strip():
-            if block.rows:
-                blocks.append(block := Block())
-            if mark:
-                block.starts_document = True
-                block.document_id = line.partition(" id = ")[2] or None
-        elif line[0] == "#" and _is_comment(line, fields, inside_sentence=bool(block.rows)):
-            if line.startswith("# text = "):
-                block.text = line.removeprefix("# text = ")
-        else:
-            block.rows.append(fields)
-            block.lines.append(number)
-    # Wherever a mark stands, even after the last sentence, the file marks its documents.
-    blocks[0].starts_document = any(block.starts_document for block in blocks)
-    blocks = [block for block in blocks if block.rows]
-    if tabbed:
-        _undo_spreadsheet_quotes(blocks)
-    if blocks and blocks[0].rows[0][-1].lower() in _TAG_HEADINGS:
-        del blocks[0].rows[0], blocks[0].lines[0]
-        blocks = [block for block in blocks if block.rows]
-    _check_widths(blocks, name)
-    return blocks
+    if sample and _is_heading(headings := _fields(sample[0], tabbed)):
+        lines[lines.index(sample[0])] = ""
+    else:
+        headings = []
+    grid, rows = _token_rows(lines, tabbed)
+    if rows:
+        grid.headings = [heading.strip('"') for heading in headings]
+        grid.columns = _split_evenly(rows, tabbed) or _split_each(rows, grid.lines, tabbed, name)
+        if tabbed and '"' in text:
+            _undo_spreadsheet_quotes(grid.columns)
+    return grid
 
 
-def _undo_spreadsheet_quotes(blocks: list[Block]) -> None:
-    """A spreadsheet saves the token " as four of them, and never saves a quote that is alone."""
-    quoted = {value for b in blocks for row in b.rows for value in row if '"' in value}
-    if quoted & {'"' * 4, '","', '"O"'} and all(map(_QUOTED.fullmatch, quoted)):
-        for row in (row for block in blocks for row in block.rows):
-            row[:] = [value[1:-1].replace('""', '"') if '"' in value else value for value in row]
+def _is_heading(fields: list[str]) -> bool:
+    names = [value.strip('"').lower() for value in fields]
+    if any(map(is_tag, fields)):
+        return False
+    return names[-1] in TAG_HEADINGS or (
+        any(name in TOKEN_HEADINGS for name in names) and any(n in TAG_HEADINGS for n in names)
+    )
 
 
-def _is_comment(line: str, fields: list[str], inside_sentence: bool) -> bool:
+def _fields(line: str, tabbed: bool) -> list[str]:
+    if tabbed and "\t" in line:
+        return [value.strip(" ") for value in line.split("\t")]
+    return _SPACES.split(line.lstrip(" \t"))
+
+
+def _token_rows(lines: list[str], tabbed: bool) -> tuple[Grid, list[str]]:
+    lines.append("")
+    initials = np.array(lines, "U1")
+    unusual = np.flatnonzero(np.isin(initials, ["", "#", "-"]) | np.strings.isspace(initials))
+    grid, sentence, unread, marked = Grid(), Sentence(0), 0, False
+    rows: list[str] = []
+    for index in unusual.tolist():
+        line = lines[index]
+        rows += lines[unread:index]
+        grid.lines += range(unread + 1, index + 1)
+        unread, inside = index + 1, len(rows) > sentence.first
+        if not line or line.isspace() or line.startswith(DOCUMENT_MARKS):
+            if inside:
+                grid.sentences.append(sentence)
+                sentence = Sentence(len(rows))
+            if line.strip():
+                marked = sentence.starts_document = True
+                sentence.document_id = line.partition(" id = ")[2] or None
+        elif line[0] != "#" or not _is_comment(line, tabbed, inside):
+            unread = index
+        elif line.startswith("# text = "):
+            sentence.text = line.removeprefix("# text = ")
+        elif line.startswith("# annotates = "):
+            grid.labels = frozenset(map(str.strip, line.partition("=")[2].split(",")))
+    if marked and rows:  # wherever a mark stands, even after the last sentence
+        grid.sentences[0].starts_document = True
+    return grid, rows
+
+
+def _is_comment(line: str, tabbed: bool, inside_sentence: bool) -> bool:
     """`#` and `#topic` are also tokens, told apart by the tag that follows them."""
     if re.match(r"#\s*[\w.]+ = ", line):
         return True
+    fields = _fields(line, tabbed)
     if len(fields) > 1 and is_tag(fields[-1]):
         return False
     return not inside_sentence and (fields[0].strip("#") == "" or len(fields) != 2)
 
 
-def _check_widths(blocks: list[Block], name: str) -> None:
-    widths = Counter(len(row) for block in blocks for row in block.rows)
-    if len(widths) < 2:
-        return
-    usual = widths.most_common(1)[0][0]
-    for block in blocks:
-        for row, number in zip(block.rows, block.lines, strict=True):
-            if len(row) != usual:
-                raise LaminerError(
-                    f"{name}, line {number}: {shorten(' '.join(row))} has {len(row)} column(s) "
-                    f"where other lines have {usual}. Give every token the same columns, and "
-                    "separate them with tabs if a token holds a space."
-                )
+def _split_evenly(rows: list[str], tabbed: bool) -> list[list[str]] | None:
+    """The columns, if every row has as many and none is padded."""
+    gap, width = "\t" if tabbed else " ", len(_fields(rows[0], tabbed))
+    joined = f"{gap}\n{gap}".join(rows)
+    if joined[0] == " " or any(s in joined for s in ((" \t", "\t ") if tabbed else ("  ", "\t"))):
+        return None
+    cells, step = joined.split(gap), width + 1
+    if len(cells) + 1 != len(rows) * step or cells[width::step].count("\n") + 1 != len(rows):
+        return None
+    return [cells[column::step] for column in range(width)]
 
 
-def find_layout(blocks: Sequence[Block], name: str) -> Layout:
-    """The token is the first column, or the second after an index; tags are the last that fit."""
-    width = len(blocks[0].rows[0])
-    indexed = width > 2 and all(
-        row[0] == str(position) for block in blocks for position, row in enumerate(block.rows, 1)
-    )
-    token = int(indexed)
-    if width == 2 and _tags_come_first(blocks):
-        return Layout(token=1, tags=(0,))
-    values = {
-        column: {row[column] for block in blocks for row in block.rows}
-        for column in range(token + 1, width)
-    }
-    tagged = [column for column in values if any(map(is_tag, values[column]))]
-    if not tagged:
-        if width - token > 2:
+def _split_each(rows: list[str], lines: list[int], tabbed: bool, name: str) -> list[list[str]]:
+    return transpose([_fields(row, tabbed) for row in rows], lines, name)
+
+
+def transpose(rows: Sequence[Sequence[str]], lines: Sequence[int], name: str) -> list[list[str]]:
+    [(usual, count)] = Counter(map(len, rows)).most_common(1)
+    for row, number in zip(rows, lines, strict=True) if count < len(rows) else ():
+        if len(row) != usual:
             raise LaminerError(
-                f"{name}: none of its {width} columns holds tags such as O and B-PER. "
-                "If this is plain text, use --format text."
+                f"{name}, line {number}: {shorten(' '.join(row))} has {len(row)} column(s) "
+                f"where other lines have {usual}. Give every token the same columns, and "
+                "separate them with tabs if a token holds a space."
             )
-        tagged = list(values)
-    # Without an index, the column before the last holds phrase chunks and not an outer layer.
-    layout = Layout(token, tuple(tagged if indexed else tagged[-1:]))
-    for column in layout.tags:
-        _check_tags(blocks, column, values[column], name)
-    return layout
+    return [[row[column] for row in rows] for column in range(usual)]
 
 
-def _tags_come_first(blocks: Sequence[Block]) -> bool:
-    rows = [row for block in blocks for row in block.rows]
-    return all(is_tag(row[0]) for row in rows) and not all(is_tag(row[1]) for row in rows)
-
-
-def _check_tags(blocks: Sequence[Block], column: int, tags: set[str], name: str) -> None:
-    """Bare labels are a scheme of their own. Among prefixed tags they are slips, such as 0."""
-    bare = {tag for tag in tags if not is_tag(tag)}
-    wrong = {tag for tag in bare if _MISTYPED_TAG.fullmatch(tag)}
-    if labels := {tag[2:] for tag in tags if has_prefix(tag)}:
-        # A bare label that also occurs with a prefix, or is a word in capitals, is unambiguous.
-        wrong = {t for t in bare - labels if not (len(t) > 1 and t.isalpha() and t.isupper())}
-    for block in blocks if wrong else ():
-        for row, number in zip(block.rows, block.lines, strict=True):
-            if row[column] in wrong:
-                raise LaminerError(
-                    f"{name}, line {number}: {shorten(row[column])} is not a tag. Use the letter "
-                    "O outside entities, and tags such as B-PER and I-PER inside them."
-                )
-
-
-def has_position_digits(words: Iterable[str]) -> bool:
-    """Whether each token is a Chinese character followed by its position in a word, as in 京1."""
-    distinct = set(words)
-    return all(len(word) > 1 and word[-1].isdigit() for word in distinct) and (
-        sum(bool(_HAN.match(word)) for word in distinct) > len(distinct) / 2
-    )
+def _undo_spreadsheet_quotes(columns: list[list[str]]) -> None:
+    """A spreadsheet saves the token " as four of them, and never saves a quote that is alone."""
+    quoted = {value for column in columns for value in set(column) if '"' in value}
+    if quoted & {'"' * 4, '","', '"O"'} and all(map(_QUOTED.fullmatch, quoted)):
+        for column in columns:
+            column[:] = [v[1:-1].replace('""', '"') if '"' in v else v for v in column]

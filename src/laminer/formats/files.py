@@ -19,6 +19,7 @@ from laminer.errors import LaminerError, PathLike, file_errors
 STANDARD_INPUT = "-"
 # JSON can spend many characters on one of text, and it also holds tokens and entities.
 _MAX_LINE = 5 * MAX_CHARACTERS
+_HEAD_CHARACTERS = 8000
 # The decoder leaves bytes that it cannot read as these surrogates, so they keep their line.
 _UNREADABLE = re.compile("[\udc80-\udcff\0]")
 
@@ -27,16 +28,69 @@ def display_name(path: PathLike) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    """The lines of a file, gzipped or not, with their line ends exactly as stored."""
-    name, number = display_name(path), 0
+class InputFile:
+    """A file or pipe that is read once, after a look at its first lines."""
+
+    def __init__(self, path: PathLike, encoding: str) -> None:
+        self.path, self.encoding, self.name = path, encoding, display_name(path)
+        self._head: list[str] = []
+        self._rest = read_lines(path, encoding)
+
+    def head(self) -> list[str]:
+        # A pipe may stay open, so its first line has to decide.
+        missing = 0 if self._head else 1 if self.path == STANDARD_INPUT else _HEAD_CHARACTERS
+        while missing > 0 and (line := next(self._rest, "")):
+            self._head.append(line)
+            missing -= len(line)
+        return self._head
+
+    def lines(self) -> Iterator[str]:
+        return chain(self._head, self._rest)
+
+    def text(self) -> str:
+        if self.path != STANDARD_INPUT and Path(self.path).is_file():
+            with suppress(UnicodeError, LaminerError):
+                if "\0" not in (text := self.bytes().decode(_codec(self.encoding))):
+                    return text
+        return "".join(self.lines())  # slower, but it names the line of a fault
+
+    def bytes(self) -> bytes:
+        try:
+            with file_errors("read", self.name), _open_bytes(self.path) as stream:
+                return stream.read()
+        except (EOFError, zlib.error):
+            raise LaminerError(
+                f"{self.name}: the gzip data is cut off or damaged. Copy the file again."
+            ) from None
+
+
+def suffix(path: PathLike) -> str:
+    """In lower case, and without any .gz."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def sibling(path: PathLike, wanted: str) -> Path | None:
+    """The file of the same name with another suffix, gzipped or not, if there is one."""
+    if suffix(path) == wanted:
+        return Path(path)
+    stem = Path(Path(path).name.removesuffix(".gz")).stem
+    names = (Path(path).parent / f"{stem}{wanted}{gzipped}" for gzipped in ("", ".gz"))
+    return next((name for name in names if name.is_file()), None)
+
+
+def _codec(encoding: str) -> str:
     try:
         codec = codecs.lookup(encoding).name
     except LookupError:
         raise LaminerError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+    return "utf-8-sig" if codec == "utf-8" else codec
+
+
+def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+    """The lines of a file, gzipped or not, with their line ends exactly as stored."""
+    name, number, codec = display_name(path), 0, _codec(encoding)
     try:
         with file_errors("read", name), _open_bytes(path) as stream:
-            codec = "utf-8-sig" if codec == "utf-8" else codec
             text = io.TextIOWrapper(stream, codec, errors="surrogateescape", newline="")
             while line := text.readline(_MAX_LINE):
                 if len(line) == _MAX_LINE:
@@ -71,7 +125,7 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def write_file(pieces: Iterable[str], path: PathLike) -> None:
+def write_file(pieces: Iterable[str], path: PathLike, *, keep_partial: bool = True) -> None:
     """Write beside the file and rename, so that a failure never damages an existing file.
 
     If the source of `pieces` fails, those before the fault are kept: under the file's name if it
@@ -90,7 +144,7 @@ def write_file(pieces: Iterable[str], path: PathLike) -> None:
                 unfinished.chmod(target.stat().st_mode)
             unfinished.replace(target)
         except LaminerError as error:
-            if unfinished.stat().st_size == 0:
+            if not keep_partial or unfinished.stat().st_size == 0:
                 raise
             numbered = (Path(f"{target}.partial{n or ''}") for n in count())
             kept = next(name for name in chain([target], numbered) if not name.exists())

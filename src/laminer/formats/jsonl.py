@@ -12,9 +12,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from laminer.documents import Document, Entity, Source
+from laminer.documents import Document, Source
 from laminer.errors import LaminerError
-from laminer.formats.options import ReadOptions
+from laminer.formats.json_records import meta_of, text_of
+from laminer.formats.offsets import Mention, place
+from laminer.formats.options import ReadOptions, WriteOptions
 
 _OWN_KEYS = ("id", "text", "entities", "laminer")
 
@@ -39,22 +41,8 @@ class _Annotations(BaseModel):
     laminer: _Reserved = _Reserved()
 
 
-def read(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[Document]:
-    for number, line in enumerate(lines, 1):
-        if not line.isspace():
-            yield _document(line, Source(name, number))
-
-
-def _document(line: str, source: Source) -> Document:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = error.msg if isinstance(error, json.JSONDecodeError) else error
-        raise LaminerError(
-            f"{source}: this is not JSON ({cause}). Each line must hold one whole object."
-        ) from None
-    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-        raise LaminerError(f'{source}: each line must be an object with a string under "text".')
+def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
+    text = text_of(record, source, options)
     try:
         annotations = _Annotations.model_validate(record)
     except ValidationError as error:
@@ -63,15 +51,15 @@ def _document(line: str, source: Source) -> Document:
             f"{source}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}. "
             'An entity looks like {"start": 0, "end": 4, "label": "LOC"}.'
         ) from None
-    entities = tuple(
-        Entity(item.start, item.end, item.label, text=str(item.text or ""), score=item.score)
+    mentions = [
+        Mention(item.start, item.end, item.label, str(item.text or "") or None, item.score)
         for item in annotations.entities or ()
-    )
+    ]
     return Document(
-        record["text"],
-        entities,
+        text,
+        place(text, mentions, source, options.problems),
         id=record.get("id"),
-        meta={key: value for key, value in record.items() if key not in _OWN_KEYS},
+        meta=meta_of(record, options),
         sentences=annotations.laminer.sentences,
         annotated=annotations.entities is not None,
         labels=annotations.laminer.labels,
@@ -79,7 +67,7 @@ def _document(line: str, source: Source) -> Document:
     )
 
 
-def write(documents: Iterable[Document]) -> Iterator[str]:
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
     for document in documents:
         try:
             yield json.dumps(_record(document), ensure_ascii=False) + "\n"

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from laminer.documents import MAX_CHARACTERS, Document, Source, too_long
-from laminer.formats.options import ReadOptions
+from laminer.formats.files import STANDARD_INPUT, InputFile
+from laminer.formats.options import ReadOptions, WriteOptions
 
 
-def read(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[Document]:
-    if options.documents == "line":
+def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
+    lines, name = file.lines(), file.name
+    if options.documents == "line" or (options.documents is None and file.path == STANDARD_INPUT):
         for number, line in enumerate(lines, 1):
             yield _part(line, Source(name, number))
     elif options.documents == "paragraph":
@@ -38,7 +40,7 @@ def _join(lines: Iterable[str], source: Source) -> str:
     return "".join(kept)
 
 
-def write(documents: Iterable[Document]) -> Iterator[str]:
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
     """The texts alone, with a blank line between documents."""
     separator = ""
     for document in documents:

@@ -1,6 +1,8 @@
 """From spans of characters to chunks of tokens, and from overlapping chunks to layers."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -59,3 +61,27 @@ def assign_layers(chunks: Iterable[Chunk]) -> tuple[list[list[Chunk]], list[Chun
         layers[len(enclosing)].append(chunk)
         enclosing.append(chunk)
     return layers, crossing
+
+
+class NameFinder:
+    """Finds given names as whole words, in time that does not grow with their number."""
+
+    # A character of a script without spaces counts as a word, and so does a sign.
+    _WORD = r"[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+|\S"
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._word = re.compile(self._WORD)
+        self._names = {words: name for name in names if (words := tuple(self._word.findall(name)))}
+        self._lengths: defaultdict[str, set[int]] = defaultdict(set)
+        for words in self._names:
+            self._lengths[words[0]].add(len(words))
+
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The start, end and name of each occurrence, whatever white space lies within it."""
+        matches = list(self._word.finditer(text))
+        words = tuple(match[0] for match in matches)
+        for first, word in enumerate(words):
+            for length in sorted(self._lengths[word]) if word in self._lengths else ():
+                stop = first + length
+                if stop <= len(words) and (name := self._names.get(words[first:stop])):
+                    yield matches[first].start(), matches[stop - 1].end(), name

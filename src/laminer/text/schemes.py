@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from laminer.errors import LaminerError
@@ -88,13 +89,18 @@ def well_formed(tags: Sequence[str], chunks: Sequence[Chunk], scheme: str) -> li
     ]
 
 
-def detect_scheme(sentences: Iterable[tuple[Sequence[str], Sequence[Chunk]]]) -> str:
-    """The scheme that explains most of the decoded entities; IOB2 wins a tie."""
+def detect_scheme(
+    sentences: Iterable[tuple[Sequence[str], Sequence[Chunk]]], counts: Iterable[int] | None = None
+) -> str:
+    """The scheme that explains most of the decoded entities; IOB2 wins a tie.
+
+    `counts` says how often each sequence occurs, if not once.
+    """
     shapes: Counter[tuple[str, bool]] = Counter()
-    for tags, chunks in sentences:
+    for (tags, chunks), count in zip(sentences, counts or repeat(1), strict=False):
         for previous, chunk in zip([None, *chunks], chunks, strict=False):
             prefixes = "".join(split_tag(tag)[0] for tag in tags[chunk.start : chunk.end])
-            shapes[prefixes, touches(previous, chunk)] += 1
+            shapes[prefixes, touches(previous, chunk)] += count
 
     def explained(scheme: str) -> int:
         return sum(

@@ -2,15 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from laminer.documents import Document
 from laminer.errors import PathLike, needs_extra
-from laminer.formats import read_annotated
-from laminer.formats.options import DocumentUnit, ReadOptions
+from laminer.formats import as_items, read_annotated
+from laminer.formats.labels import check_declared_paths
+from laminer.formats.options import Declared, DocumentUnit, ReadOptions
 from laminer.settings import resolve_settings
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
@@ -36,6 +38,14 @@ def train(
     format: str | None = None,
     encoding: str = "utf-8",
     documents: DocumentUnit | None = None,
+    column: str | None = None,
+    layer: str | None = None,
+    tag_names: Sequence[str] | None = None,
+    annotator: str | int | None = None,
+    skip_empty: bool = False,
+    rename: Mapping[str, str] | None = None,
+    drop: Collection[str] = (),
+    annotates: Declared | None = None,
     progress: bool = True,
 ) -> Tagger:
     """Train a model, save it in the folder `output` if one is given, and return it loaded.
@@ -43,6 +53,7 @@ def train(
     `data` and `dev` are each a path, or several paths or documents. Without `dev`, part of `data`
     is held out. The preset is "fast" by default. Its settings are replaced by those of the TOML
     file `config`, then by `settings`, then by `vectors`, `encoder`, `epochs` and `seed`.
+    Files are read as by `read`; `annotates` may map each partly labelled path to its labels.
     """
     named = {
         "vectors": vectors and os.fspath(vectors),
@@ -52,10 +63,18 @@ def train(
     }
     overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
     preset, resolved = resolve_settings(preset, config, overrides)
-    training = read_annotated(data, format, encoding, ReadOptions(documents))
-    held_out = (
-        None if dev is None else read_annotated(dev, format, encoding, ReadOptions(documents))
+    options = ReadOptions(
+        documents,
+        column=column,
+        layer=layer,
+        tag_names=tag_names,
+        annotator=None if annotator is None else str(annotator),
+        skip_empty=skip_empty,
+        rename=rename,
+        drop=drop,
+        annotates=annotates,
     )
+    training, held_out = _read_and_check(data, dev, format, encoding, options)
     with needs_extra("train"):
         from laminer.training.run import run_training
 
@@ -74,3 +93,21 @@ def train(
             progress=progress,
         )
         return load(Path(output))
+
+
+def _read_and_check(
+    data: Data, dev: Data | None, format: str | None, encoding: str, options: ReadOptions
+) -> tuple[list[Document], list[Document] | None]:
+    from laminer.analysis.checks import announce_checks
+
+    items, dev_items = as_items(data), [] if dev is None else as_items(dev)
+    check_declared_paths(options, [i for i in items + dev_items if not isinstance(i, Document)])
+    training: list[Document] = []
+    corpora: dict[str, list[Document]] = {}
+    for name, group in groupby(items, lambda i: "Documents" if isinstance(i, Document) else str(i)):
+        found = read_annotated(group, format, encoding, options)
+        corpora.setdefault(name, []).extend(found)
+        training += found
+    held_out = read_annotated(dev_items, format, encoding, options)
+    announce_checks(corpora, held_out)
+    return training, None if dev is None else held_out

@@ -77,7 +77,7 @@ def _pieces(document: Document) -> Iterator[Document]:
             bisect_left(document.entities, edge, key=lambda e: e.start) for edge in (start, end)
         )
         entities = tuple(
-            Entity(entity.start - start, entity.end - start, entity.label)
+            Entity(entity.start - start, entity.end - start, entity.label, line=entity.line)
             for entity in document.entities[first:stop]
         )
         yield Document(

@@ -111,8 +111,8 @@ def make_examples(
     for cause, cases in problems.items():
         document, entity = cases[0]
         logger.warning(
-            f"{document.place}: {shorten(entity.text)} ({entity.start}-{entity.end}) {cause}. "
-            f"Entities like this are not learned ({len(cases):,} in all)."
+            f"{document.place_of(entity)}: {shorten(entity.text)} ({entity.start}-{entity.end}) "
+            f"{cause}. Entities like this are not learned ({len(cases):,} in all)."
         )
     return examples
 

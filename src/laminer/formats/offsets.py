@@ -1,0 +1,112 @@
+"""From offsets as a tool counted them to entities."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from laminer.documents import Entity, Source
+from laminer.errors import LaminerError, shorten
+from laminer.formats.problems import Kind, Problems
+
+CONVERTED = Kind("converted-offsets", "They were converted to code points.")
+REQUOTED = Kind("quote-differs", "The offsets were believed.")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+Reading = Callable[[int], int]
+
+
+class Mention(NamedTuple):
+    """An entity as its file states it."""
+
+    start: int
+    end: int
+    label: str
+    quote: str | None = None
+    score: float | None = None
+    line: int | None = None
+
+
+def from_utf16(text: str) -> Reading:
+    """JavaScript and Java count an emoji twice. An offset in the middle of one gives -1."""
+    middles = [match.start() + index + 1 for index, match in enumerate(_ASTRAL.finditer(text))]
+    inside = set(middles)
+    return lambda offset: -1 if offset in inside else offset - bisect_left(middles, offset)
+
+
+def _from_one_character_line_ends(text: str) -> Reading:
+    ends = [match.start() - index for index, match in enumerate(re.finditer("\r\n", text))]
+    return lambda offset: offset + bisect_left(ends, offset)
+
+
+def place(
+    text: str,
+    mentions: Sequence[Mention],
+    source: Source,
+    problems: Problems,
+    *,
+    from_browser: bool = False,
+) -> tuple[Entity, ...]:
+    """Entities at the stated offsets, unless another way of counting fits the text better.
+
+    Quoted text decides that. Without it the edges of words do, for a tool that runs in a browser.
+    """
+    if not all(m.quote is None or text[m.start : m.end] == m.quote for m in mentions) or (
+        from_browser and not text.isascii() and any(m.quote is None for m in mentions)
+    ):
+        mentions = _best_reading(text, mentions, source, problems)
+    entities = []
+    for start, end, label, quote, score, line in mentions:
+        found = text[start:end]
+        entity = Entity(start, end, label, text=found, score=score, line=line)
+        if 0 <= start < end <= len(text) and label and quote in (None, found):
+            entities.append(entity)
+            continue
+        at = Source(source.path, line or source.line, source.unit)
+        if not 0 <= start < end <= len(text):
+            fault = f"the entity at {start}-{end} is empty or outside the text ({len(text)} "
+            fault += "characters). Offsets count from 0 and exclude the end."
+        elif not label:
+            fault = f"the entity at {start}-{end} has no label."
+        elif _spells(found, quote or ""):
+            problems.add(REQUOTED, at, f"{shorten(found)} is quoted with other spaces or quotes")
+            entities.append(entity)
+            continue
+        else:
+            fault = f"the entity {shorten(quote or '')} has offsets {start}-{end}, where the text "
+            fault += f"reads {shorten(found)}. Mend the offsets, or restore the text as it was."
+        problems.fail(at, LaminerError(f"{at}: {fault}"))
+    return tuple(entities)
+
+
+def _spells(found: str, quote: str) -> bool:
+    """Tools escape or blank the line breaks of a quote, and PubTator its quotation marks."""
+    found, quote = (re.sub(r'\s|\\n|"', "", text) for text in (found, quote))
+    return found == quote
+
+
+def _best_reading(
+    text: str, mentions: Sequence[Mention], source: Source, problems: Problems
+) -> Sequence[Mention]:
+    def fit(mention: Mention) -> int:
+        start, end = mention.start, mention.end
+        if not 0 <= start < end <= len(text):
+            return -1
+        if mention.quote is not None:
+            return 2 * _spells(text[start:end], mention.quote) + (text[start:end] == mention.quote)
+        return sum(
+            not text[inner].isspace() and not (edge > 0 and text[edge - 1 : edge + 1].isalnum())
+            for edge, inner in ((start, start), (end, end - 1))
+            if edge < len(text)
+        ) + (end == len(text))
+
+    readings = {"": mentions}
+    for name, reading in (
+        ("UTF-16 units", from_utf16(text)),
+        ("a CRLF line end as one character", _from_one_character_line_ends(text)),
+    ):
+        readings[name] = [m._replace(start=reading(m.start), end=reading(m.end)) for m in mentions]
+    best = max(readings, key=lambda name: sum(map(fit, readings[name])))
+    if best:
+        problems.add(CONVERTED, source, f"the offsets count {best}")
+    return readings[best]
