@@ -1,6 +1,7 @@
 """Documents and entities: frozen values whose offsets index the text exactly as given."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -37,6 +38,7 @@ class Source:
     path: str
     line: int
     unit: str = "line"  # a binary file has rows instead
+    token_lines: Sequence[int] = field(default=(), compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.path}, {self.unit} {self.line}"
@@ -83,6 +85,16 @@ class Document:
         text, spans = join_tokens(sentences)
         return cls(text, sentences=spans, **fields)
 
+    @classmethod
+    def _derived(cls, **fields: Any) -> Self:
+        """From all fields, where code made the offsets from the text: they need no check."""
+        document = object.__new__(cls)
+        for name, value in fields.items():
+            object.__setattr__(document, name, value)
+        if len(document.text) > MAX_CHARACTERS:
+            raise too_long(document.place)
+        return document
+
     @property
     def place(self) -> str:
         """How a message names this document."""
@@ -95,6 +107,14 @@ class Document:
         if self.source is None:
             return self.place
         return Source(self.source.path, entity.line or self.source.line, self.source.unit)
+
+    def places_at(self, offsets: Iterable[int]) -> list[Source | str]:
+        """Likewise for offsets. In a file with a token on each line, they have lines too."""
+        source = self.source
+        if source is None or not source.token_lines:
+            return [source or self.place for _ in offsets]
+        ends = [end for sentence in self.sentences or () for _, end in sentence][:-1]
+        return [Source(source.path, source.token_lines[bisect_right(ends, o)]) for o in offsets]
 
     def _quoted(self, entity: Entity) -> Entity:
         """Check an entity against the text, and fill in its own text if it has none."""

@@ -42,3 +42,38 @@ def test_counts(data, name, counts):
 def test_weibo_tokens_are_characters(data):
     document = laminer.read(data / "corpora/weibo/weiboNER_2nd_conll.dev")[0]
     assert {end - start for start, end in document.sentences[0]} == {1}
+
+
+# name: documents, annotated ones, entities
+SAMPLES = {
+    "corpora/ncbi-disease/pubtator/NCBItrainset_corpus.txt": (593, 593, 5145),
+    "corpora/ncbi-disease/pubtator/NCBIdevelopset_corpus.txt": (100, 100, 787),
+    "corpora/ncbi-disease/pubtator/NCBItestset_corpus.txt": (100, 100, 960),
+    "corpora/scierc/train.json": (350, 350, 5598),
+    "corpora/scierc/dev.json": (50, 50, 811),
+    "corpora/scierc/test.json": (100, 100, 1685),
+    "corpora/germeval2014/NER-de-test.tsv": (5100, 5100, 6178 + 515),
+    "formats/brat": (6, 6, 65),
+    "formats/conllu/no_nynorsk-ud-test.conllu": (95, 95, 1010),
+    "formats/doccano/export-relation_extraction.jsonl": (1, 1, 4),
+    "formats/doccano/old-labeling.jsonl": (2, 2, 11),
+    "formats/doccano/old-labeling_text_label.jsonl": (2, 2, 11),
+    "formats/hf-jsonl": (10, 10, 25),
+    "formats/kaggle-csv": (519, 519, 19341),
+    "formats/label-studio": (1 + 102, 1 + 102, 1 + 205),
+    "formats/prodigy": (373, 372, 303),
+    "formats/spacy": (15, 15, 39),
+    "formats/webanno-tsv3": (10, 9, 37),
+}
+
+
+@pytest.mark.parametrize(("name", "counts"), SAMPLES.items())
+def test_samples(data, name, counts):
+    documents = laminer.read(data / name)
+    annotated = sum(document.annotated for document in documents)
+    assert (len(documents), annotated, sum(len(d.entities) for d in documents)) == counts
+
+
+def test_a_sample_with_a_defect_gets_it_named(data):
+    with pytest.raises(laminer.LaminerError, match=r'line 3: .*a string under "text"'):
+        laminer.read(data / "formats/doccano/test-example.jsonl")

@@ -65,6 +65,10 @@ def check_label_sets(corpora: Mapping[str, Sequence[Document]], problems: Proble
             problems.add(LACKED_LABEL, name, f"it has no {', '.join(lacked)}, unlike other files")
 
 
+def _is_long(text: str) -> bool:
+    return sum(map(str.isalpha, text.split())) >= _MIN_SHARED_WORDS
+
+
 def _letters(text: str) -> str:
     return "".join(text.casefold().split())
 
@@ -77,18 +81,19 @@ def check_shared_text(splits: Mapping[str, Sequence[Document]], problems: Proble
         texts: dict[str, Document] = {}
         for document in documents:
             lines = document.text.splitlines()
-            parts = [line for line in lines if len(line.split()) >= _MIN_SHARED_WORDS]
+            parts = [line for line in lines if _is_long(line)]
             keys = {_letters(part): part for part in [document.text, *parts] if part.strip()}
             if shared := next((key for key in keys if key in earlier), None):
                 message = f"{shorten(keys[shared])} is also in {earlier[shared].place}"
-                problems.add(SHARED_TEXT, _place(document), message)
+                [place] = document.places_at([document.text.find(keys[shared])])
+                problems.add(SHARED_TEXT, place, message)
             own |= {key: document for key in keys if key not in own}
             first = texts.setdefault(document.text, document)
             if first is not document and first.labels == document.labels:
                 if first.entities != document.entities:
                     message = f"the same text has other entities in {first.place}"
                     problems.add(REPEATED_TEXT, _place(document), message)
-                elif len(document.text.split()) >= _MIN_SHARED_WORDS:
+                elif _is_long(document.text):
                     problems.add(REPEATED_TEXT, _place(document), f"it repeats {first.place}")
         earlier = own | earlier
 
@@ -125,26 +130,27 @@ def check_unlabelled_names(documents: Sequence[Document], problems: Problems) ->
             labels[name][entity.label] += 1
             example[name] = document, entity
     finder = NameFinder(name for name in labels if len(name) > 1)
-    bare = [
-        (document, start, name)
-        for document in documents
-        for start, name in _bare_names(document, finder)
-        if document.labels is None or not document.labels.isdisjoint(labels[name])
-    ]
-    counts = Counter(name for _, _, name in bare)
-    for document, start, name in bare:
-        if (times := labels[name].total()) >= counts[name]:
+    bare = [list(_bare_names(document, finder, labels)) for document in documents]
+    counts = Counter(name for found in bare for _, name in found)
+    for document, found in zip(documents, bare, strict=True):
+        found = [(start, name) for start, name in found if labels[name].total() >= counts[name]]
+        places = document.places_at(start for start, _ in found) if found else []
+        for place, (start, name) in zip(places, found, strict=True):
             other, entity = example[name]
+            around = " ".join(document.text[max(start - 20, 0) : start + len(name) + 20].split())
             problems.add(
                 UNLABELLED_NAME,
-                _place(document),
-                f"{shorten(name)} at character {start} has no label, but has one {times:,} "
-                f"time(s), such as {entity.label} in {other.place_of(entity)}",
+                place,
+                f"{shorten(name)} has no label in {shorten(around, 80)}, but has one "
+                f"{labels[name].total():,} time(s), such as {entity.label} in {other.place_of(entity)}",
             )
 
 
-def _bare_names(document: Document, finder: NameFinder) -> Iterator[tuple[int, str]]:
+def _bare_names(
+    document: Document, finder: NameFinder, labels: Mapping[str, Counter[str]]
+) -> Iterator[tuple[int, str]]:
     covers = _Cover(document)
-    return (
-        (start, name) for start, end, name in finder.find(document.text) if not covers(start, end)
-    )
+    for start, end, name in finder.find(document.text):
+        looked_for = document.labels is None or not document.labels.isdisjoint(labels[name])
+        if looked_for and not covers(start, end):
+            yield start, name

@@ -45,7 +45,7 @@ def check(
     read_options = ReadOptions(scheme=scheme, problems=problems, **flags)
     check_declared_paths(read_options, paths)
     corpora = {
-        path: list(formats.stream(path, format, encoding, read_options))
+        path: formats.read_whole(path, format, encoding, read_options)
         for path in dict.fromkeys(paths)
     }
     report = check_corpora(corpora, problems)

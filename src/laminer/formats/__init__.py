@@ -1,5 +1,6 @@
 """Reading and writing documents: one file per format, behind `read` and `write`."""
 
+import gc
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from laminer.documents import Document
@@ -49,7 +50,20 @@ def read(
         annotates=annotates,
     )
     check_declared_paths(options, [path])
-    return list(stream(path, format, encoding, options))
+    return read_whole(path, format, encoding, options)
+
+
+def read_whole(
+    path: PathLike, format: str | None, encoding: str, options: ReadOptions
+) -> list[Document]:
+    # Documents hold no cycles, and looking for some among them takes a third of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return list(stream(path, format, encoding, options))
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def read_annotated(
@@ -63,9 +77,10 @@ def read_annotated(
     documents, relabel = [], Relabelling(options)
     for item in as_items(source):
         if isinstance(item, Document):
-            documents.append(relabel(item, relabel.declared_for(item.source and item.source.path)))
+            path = item.source.path if item.source else None
+            documents.append(relabel(item, relabel.declared_for(path)))
             continue
-        found = list(stream(item, format, encoding, options))
+        found = read_whole(item, format, encoding, options)
         if not any(document.text.strip() for document in found):
             raise LaminerError(f"{item} is empty. Give a file with annotated text.")
         if not any(document.annotated for document in found):

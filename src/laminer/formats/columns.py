@@ -1,17 +1,15 @@
-"""Token-per-line files as a grid: which lines are tokens, and where sentences start.
-
-Only unusual lines are looked at one by one. The rest is split in bulk, which is what makes
-reading fast.
-"""
+"""Token-per-line files as a grid: which lines are tokens, and where sentences start."""
 
 import re
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from laminer.errors import LaminerError, shorten
+from laminer.formats.cells import Columns, Lines, Offsets
 from laminer.formats.token_table import Sentence
 from laminer.text.schemes import has_prefix
 
@@ -20,16 +18,24 @@ DOCUMENT_MARKS = (DOCUMENT_MARK, "# newdoc", "###MEDLINE:")
 TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form", "text")
 TAG_HEADINGS = ("ner_tags", "ner_tag", "ner", "tag", "tags", "label", "labels", "bio", "iob")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_SPREADSHEET_QUOTES = {'"' * 4, '","', '"O"'}
+_ASSIGNMENT = re.compile(r"#\s*[\w.]+ = ")
 _SPACES = re.compile("[ \t]+")
 
 
 @dataclass
 class Grid:
-    columns: list[list[str]] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)  # of each row
+    columns: Sequence[list[str]] = field(default_factory=list)
+    lines: MutableSequence[int] = field(default_factory=list)  # of each row
     sentences: list[Sentence] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     labels: frozenset[str] | None = None  # from a `# annotates = ` comment
+
+    @property
+    def first_row(self) -> list[str]:
+        if isinstance(self.columns, Columns):
+            return self.columns.first_row()
+        return [column[0] for column in self.columns]
 
 
 def is_tag(value: str) -> bool:
@@ -48,29 +54,23 @@ def looks_like_columns(lines: Sequence[str]) -> bool:
     return convincing and tagged > len(rows) / 2
 
 
-def split_lines(text: str) -> list[str]:
-    """Unlike `splitlines`, this leaves form feeds and the like inside their lines."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.split("\n")
-
-
 def read_grid(text: str, name: str) -> Grid:
-    lines = split_lines(text)
-    if any(end in text for end in (" \n", "\t\n", " \r", "\t\r")) or text.endswith((" ", "\t")):
-        lines = [line.rstrip(" \t") for line in lines]
+    lines = Lines(text)
     # With tabs a token may hold spaces. Only most lines need them: marks often have spaces.
-    sample = [line for line in lines[:2000] if line.strip() and not line.startswith("#")]
+    head = lines.texts(np.arange(min(len(lines), 2000)))
+    sample = [line for line in head if line.strip() and not line.startswith("#")]
     tabbed = sum("\t" in line.strip() for line in sample) > len(sample) / 2
     if sample and _is_heading(headings := _fields(sample[0], tabbed)):
-        lines[lines.index(sample[0])] = ""
+        lines.ends[head.index(sample[0])] = lines.starts[head.index(sample[0])]
     else:
         headings = []
     grid, rows = _token_rows(lines, tabbed)
-    if rows:
+    if len(rows):
         grid.headings = [heading.strip('"') for heading in headings]
-        grid.columns = _split_evenly(rows, tabbed) or _split_each(rows, grid.lines, tabbed, name)
-        if tabbed and '"' in text:
+        grid.columns = lines.columns(rows, tabbed) or _transposed(
+            [_fields(row, tabbed) for row in lines.texts(rows)], grid.lines, name
+        )
+        if tabbed and any(sign in text for sign in _SPREADSHEET_QUOTES):
             _undo_spreadsheet_quotes(grid.columns)
     return grid
 
@@ -90,38 +90,36 @@ def _fields(line: str, tabbed: bool) -> list[str]:
     return _SPACES.split(line.lstrip(" \t"))
 
 
-def _token_rows(lines: list[str], tabbed: bool) -> tuple[Grid, list[str]]:
-    lines.append("")
-    initials = np.array(lines, "U1")
-    unusual = np.flatnonzero(np.isin(initials, ["", "#", "-"]) | np.strings.isspace(initials))
-    grid, sentence, unread, marked = Grid(), Sentence(0), 0, False
-    rows: list[str] = []
-    for index in unusual.tolist():
-        line = lines[index]
-        rows += lines[unread:index]
-        grid.lines += range(unread + 1, index + 1)
-        unread, inside = index + 1, len(rows) > sentence.first
+def _token_rows(lines: Lines, tabbed: bool) -> tuple[Grid, Offsets]:
+    grid, sentence, marked = Grid(), Sentence(0), False
+    others: list[int] = []
+    unusual = lines.unusual()
+    for index, line in zip(unusual.tolist(), lines.texts(unusual), strict=True):
+        n_rows = index - len(others)
         if not line or line.isspace() or line.startswith(DOCUMENT_MARKS):
-            if inside:
+            if n_rows > sentence.first:
                 grid.sentences.append(sentence)
-                sentence = Sentence(len(rows))
+                sentence = Sentence(n_rows)
             if line.strip():
                 marked = sentence.starts_document = True
                 sentence.document_id = line.partition(" id = ")[2] or None
-        elif line[0] != "#" or not _is_comment(line, tabbed, inside):
-            unread = index
+        elif line[0] != "#" or not _is_comment(line, tabbed, n_rows > sentence.first):
+            continue
         elif line.startswith("# text = "):
             sentence.text = line.removeprefix("# text = ")
         elif line.startswith("# annotates = "):
             grid.labels = frozenset(map(str.strip, line.partition("=")[2].split(",")))
-    if marked and rows:  # wherever a mark stands, even after the last sentence
+        others.append(index)
+    if marked and grid.sentences:  # wherever a mark stands, even after the last sentence
         grid.sentences[0].starts_document = True
+    rows = np.delete(np.arange(len(lines)), others)
+    grid.lines = array("q", (rows + 1).astype(np.int64).tobytes())
     return grid, rows
 
 
 def _is_comment(line: str, tabbed: bool, inside_sentence: bool) -> bool:
     """`#` and `#topic` are also tokens, told apart by the tag that follows them."""
-    if re.match(r"#\s*[\w.]+ = ", line):
+    if _ASSIGNMENT.match(line):
         return True
     fields = _fields(line, tabbed)
     if len(fields) > 1 and is_tag(fields[-1]):
@@ -129,23 +127,7 @@ def _is_comment(line: str, tabbed: bool, inside_sentence: bool) -> bool:
     return not inside_sentence and (fields[0].strip("#") == "" or len(fields) != 2)
 
 
-def _split_evenly(rows: list[str], tabbed: bool) -> list[list[str]] | None:
-    """The columns, if every row has as many and none is padded."""
-    gap, width = "\t" if tabbed else " ", len(_fields(rows[0], tabbed))
-    joined = f"{gap}\n{gap}".join(rows)
-    if joined[0] == " " or any(s in joined for s in ((" \t", "\t ") if tabbed else ("  ", "\t"))):
-        return None
-    cells, step = joined.split(gap), width + 1
-    if len(cells) + 1 != len(rows) * step or cells[width::step].count("\n") + 1 != len(rows):
-        return None
-    return [cells[column::step] for column in range(width)]
-
-
-def _split_each(rows: list[str], lines: list[int], tabbed: bool, name: str) -> list[list[str]]:
-    return transpose([_fields(row, tabbed) for row in rows], lines, name)
-
-
-def transpose(rows: Sequence[Sequence[str]], lines: Sequence[int], name: str) -> list[list[str]]:
+def _transposed(rows: Sequence[Sequence[str]], lines: Sequence[int], name: str) -> list[list[str]]:
     [(usual, count)] = Counter(map(len, rows)).most_common(1)
     for row, number in zip(rows, lines, strict=True) if count < len(rows) else ():
         if len(row) != usual:
@@ -157,9 +139,9 @@ def transpose(rows: Sequence[Sequence[str]], lines: Sequence[int], name: str) ->
     return [[row[column] for row in rows] for column in range(usual)]
 
 
-def _undo_spreadsheet_quotes(columns: list[list[str]]) -> None:
+def _undo_spreadsheet_quotes(columns: Sequence[list[str]]) -> None:
     """A spreadsheet saves the token " as four of them, and never saves a quote that is alone."""
     quoted = {value for column in columns for value in set(column) if '"' in value}
-    if quoted & {'"' * 4, '","', '"O"'} and all(map(_QUOTED.fullmatch, quoted)):
+    if quoted & _SPREADSHEET_QUOTES and all(map(_QUOTED.fullmatch, quoted)):
         for column in columns:
             column[:] = [v[1:-1].replace('""', '"') if '"' in v else v for v in column]

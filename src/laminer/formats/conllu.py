@@ -49,7 +49,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
 def _tags(grid: columns.Grid, name: str, options: ReadOptions) -> list[str] | None:
     key = re.escape(options.layer) if options.layer else _USUAL_KEYS
     pattern = re.compile(rf"(?:^|\|)(?:{key}=|(?=O(?:\||$)|[BIESLU]-))([^|]+)")
-    for column in grid.columns[_MISC:]:
+    for column in (grid.columns[index] for index in range(_MISC, len(grid.columns))):
         found = {value: match[1] for value in set(column) if (match := pattern.search(value))}
         if found:
             return [found.get(value, "O") for value in column]
@@ -63,7 +63,7 @@ def _written_rows(grid: columns.Grid, tags: list[str]) -> list[int]:
 
     A contraction that stands for its words takes their tag.
     """
-    ids, words = grid.columns[:2]
+    ids, words = grid.columns[0], grid.columns[1]
     rows, resume = [], 0
     for row, number in enumerate(ids):
         if row < resume or "." in number:

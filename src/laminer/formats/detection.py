@@ -48,7 +48,7 @@ def detect(file: files.InputFile, options: ReadOptions) -> str:
     head = file.head()
     first = next((line.strip() for line in head if not line.isspace()), "")
     row = next((line for line in head if not line.isspace() and line[0] != "#"), "")
-    if first.startswith("#FORMAT=WebAnno"):
+    if any(line.startswith("#FORMAT=WebAnno") for line in head[:3]):
         return "webanno"
     if re.match(r"[^|\s]+\|t\|", first):
         return "pubtator"

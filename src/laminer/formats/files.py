@@ -74,7 +74,8 @@ def sibling(path: PathLike, wanted: str) -> Path | None:
     if suffix(path) == wanted:
         return Path(path)
     stem = Path(Path(path).name.removesuffix(".gz")).stem
-    names = (Path(path).parent / f"{stem}{wanted}{gzipped}" for gzipped in ("", ".gz"))
+    endings = (wanted, f"{wanted}.gz", wanted.upper())
+    names = (Path(path).parent / f"{stem}{ending}" for ending in endings)
     return next((name for name in names if name.is_file()), None)
 
 

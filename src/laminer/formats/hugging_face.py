@@ -10,7 +10,7 @@ from typing import Any
 from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.formats import layout, token_table
-from laminer.formats.columns import TAG_HEADINGS, TOKEN_HEADINGS
+from laminer.formats.columns import TAG_HEADINGS, TOKEN_HEADINGS, is_tag
 from laminer.formats.json_records import Record, member, meta_of, typed
 from laminer.formats.options import ReadOptions
 
@@ -27,8 +27,10 @@ def fits(record: dict[str, Any], options: ReadOptions) -> bool:
         return False
     if not isinstance(record.get("text"), str):
         return True
-    tags = _key(record, options.layer, TAG_HEADINGS)
-    return tags is not None and len(record[tags]) == len(record[tokens])
+    # Beside a text, such lists may also be the user's own words and categories.
+    if (tags := _key(record, options.layer, TAG_HEADINGS)) is None:
+        return False
+    return tags == options.layer or "ner" in tags or any(is_tag(str(t)) for t in record[tags])
 
 
 def names_in(info: Any, layer: str | None) -> list[str] | None:

@@ -90,18 +90,19 @@ def _versions(
 def _mentions(results: list[dict[str, Any]], source: Source, options: ReadOptions) -> list[Mention]:
     mentions = []
     for result in results:
-        kind = result.get("type", "labels")
+        kind, value = result.get("type", "labels"), result.get("value")
+        is_span = kind == "labels" or (isinstance(value, dict) and {"start", "labels"} <= {*value})
         if kind in ("hypertextlabels", "paragraphlabels"):
             raise LaminerError(
                 f"{source}: the offsets of {kind} do not index one text. Only projects with a "
                 "<Text> tag can be read."
             )
-        if kind != "labels" or options.layer not in (None, result.get("from_name")):
+        if not is_span or options.layer not in (None, result.get("from_name")):
             options.problems.add(NOT_ENTITIES, source, f"a result of type {kind} is left out")
             continue
         value = member(result, "value", dict, source)
         start, end = member(value, "start", int, source), member(value, "end", int, source)
-        quote = value["text"] if isinstance(value.get("text"), str) else None
+        quote = value["text"] or None if isinstance(value.get("text"), str) else None
         score = result["score"] if isinstance(result.get("score"), int | float) else None
         if not (labels := typed(value.get("labels") or [], list, '"labels"', source)):
             options.problems.add(NOT_ENTITIES, source, "a region without a label is left out")

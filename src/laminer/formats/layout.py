@@ -28,6 +28,11 @@ def words_and_tags(
     index = _index_column(grid)
     if token is None:
         token = index + 1 if index is not None else int(tag == 0 or _numbers_sentences(grid))
+        if index is None and len(columns) > 2 and _mostly_counts(columns[token][:1000]):
+            raise LaminerError(
+                f"{name}: column {token + 1} seems to number the tokens, but not on every line. "
+                "Mend those lines, or give the number of the tokens' column with --column."
+            )
     if tag is not None:
         layers = [tag]
     else:
@@ -48,6 +53,8 @@ def words_and_tags(
                 "Name the column with --layer or, if this is plain text, use --format text."
             )
         layers = layers or list(after)
+    if not any(columns[token]):
+        raise LaminerError(f"{name}: column {token + 1} is empty. Name the tokens' with --column.")
     tags = [columns[column] for column in layers]
     return columns[token], [checked_tags(t, grid.lines, name, options.tag_names) for t in tags]
 
@@ -65,7 +72,7 @@ def _named(grid: Grid, wanted: str | None, usual: Sequence[str], name: str) -> i
     raise LaminerError(f"{name} has no column {wanted!r}. Give a heading, or 1 to {width}.")
 
 
-def _tags_come_first(columns: list[list[str]]) -> bool:
+def _tags_come_first(columns: Sequence[list[str]]) -> bool:
     return all(map(is_tag, columns[0])) and not all(map(is_tag, columns[-1]))
 
 
@@ -75,14 +82,21 @@ def _bounds(grid: Grid) -> Iterable[tuple[int, int]]:
 
 def _index_column(grid: Grid) -> int | None:
     """A column before the tokens that counts them in each sentence."""
-    for number, column in enumerate(grid.columns[:-2][:3]):
-        if column[0] in ("0", "1") and (number == 0 or len(column) > len(grid.sentences)):
-            counting = list(
-                map(str, range(int(column[0]), max(b - a for a, b in _bounds(grid)) + 1))
-            )
-            if all(column[a:b] == counting[: b - a] for a, b in _bounds(grid)):
+    for number in range(min(3, len(grid.columns) - 2)):
+        first = grid.first_row[number]
+        if first in ("0", "1") and (number == 0 or len(grid.lines) > len(grid.sentences)):
+            column = grid.columns[number]
+            if all(map(str.isdecimal, set(column))) and _mostly_counts(column[:1000]):
                 return number
     return None
+
+
+def _mostly_counts(column: list[str]) -> bool:
+    """Not always: a stray blank line or a deleted row breaks the count."""
+    values = [value.strip('"') for value in column]
+    following = {str(number): str(number + 1) for number in range(len(values) + 1)}
+    steps = sum(following.get(before) == after for before, after in pairwise(values))
+    return set(values) == {"1"} or steps > (len(values) - values.count("1")) / 2
 
 
 def _numbers_sentences(grid: Grid) -> bool:

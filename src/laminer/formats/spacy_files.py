@@ -47,8 +47,7 @@ def _pair(pair: Any, source: Source, options: ReadOptions) -> Document:
     if not isinstance(pair, list) or len(pair) != 2:
         raise LaminerError(f'{source}: give each text as ["...", {{"entities": [...]}}].')
     text, given = typed(pair[0], str, "the text", source), pair[1]
-    spans = given if isinstance(given, list) else typed(given, dict, "what follows it", source)
-    spans = spans.get("entities") if isinstance(spans, dict) else spans
+    spans = given.get("entities") if isinstance(given, dict) else given
     mentions = [
         mention_of(s, source, options) for s in typed(spans or [], list, "entities", source)
     ]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from laminer.documents import MAX_CHARACTERS, Document, Source
@@ -67,7 +68,7 @@ def survey(head: Sequence[str], options: ReadOptions) -> tuple[str, int, str | N
                 return delimiter, skipped, "texts"
     for delimiter in delimiters:
         if _mostly_tagged(head, delimiter):
-            return delimiter, 0, "bare tokens"
+            return delimiter, int(head[0].startswith("sep=")), "bare tokens"
     return ",", 0, None
 
 
@@ -129,11 +130,14 @@ def _grid(rows: Iterable[Row], headings: list[str], name: str) -> columns.Grid:
         next((i for i, heading in enumerate(headings) if pattern.fullmatch(heading.lower())), None)
         for pattern in (_SENTENCE_HEADING, _DOCUMENT_HEADING)
     )
-    grid, cells, width = columns.Grid(headings=headings), [], len(headings)
+    grid, width = columns.Grid(headings=headings), len(headings)
+    cells: list[list[str]] = []
     sentence_id, document_id, ended, marked = "", "", True, False
     for row, line in rows:
-        if not any(row) or columns.DOCUMENT_MARK in row or row == headings:
-            ended, marked = ended or row != headings, marked or columns.DOCUMENT_MARK in row
+        if not any(row) or columns.DOCUMENT_MARK in row:
+            ended, marked = True, marked or any(row)
+            continue
+        if row == headings:  # files that were joined
             continue
         if len(row) != (width := width or len(row)):
             row = _fitted(row, width, name, line)
@@ -146,9 +150,11 @@ def _grid(rows: Iterable[Row], headings: list[str], name: str) -> columns.Grid:
             grid.sentences.append(Sentence(len(cells), marked, document_id or None))
             grid.sentences[0].starts_document |= marked
             ended = marked = False
-        cells += [tuple(row)]
+        cells.append(row)
         grid.lines.append(line)
-    grid.columns = [[row[column].strip(" ") for row in cells] for column in range(width)]
+    grid.columns = [list(map(itemgetter(column), cells)) for column in range(width)]
+    for column in (column for column in grid.columns if " \n" in "\n".join(column) + "\n"):
+        column[:] = [cell.rstrip(" ") for cell in column]
     return grid
 
 

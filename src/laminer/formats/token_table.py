@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from laminer.documents import Document, Entity, Source
+from laminer.documents import Document, Entity, Source, Span
 from laminer.formats import grouping
 from laminer.formats.options import DocumentUnit, ReadOptions
 from laminer.formats.problems import Kind
@@ -45,40 +45,50 @@ def documents(table: TokenTable, name: str, options: ReadOptions) -> Iterator[Do
     words = [word or " " for word in table.words] if "" in table.words else table.words
     edges = [*(sentence.first for sentence in table.sentences), len(words)]
     chunks = [c for tags in table.layers for c in _chunks(tags, table, edges, name, options)]
-    chunks.sort(reverse=True)
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
-    joined_starts = np.cumsum(lengths + 1) - lengths - 1
-    firsts = _document_starts(table, edges, name, options.documents)
-    for first, stop in pairwise([*firsts, len(table.sentences)]):
+    if len(table.layers) > 1:
+        chunks.sort(key=lambda chunk: (chunk[0], -chunk[1], chunk[2]))
+    chunks.reverse()
+    firsts = [*_document_starts(table, edges, name, options.documents), len(table.sentences)]
+    joined = _joined_spans(words, [edges[first] for first in firsts])
+    for first, stop in pairwise(firsts):
         head, a, b = table.sentences[first], edges[first], edges[stop]
-        bounds = list(pairwise(edges[first : stop + 1]))
+        bounds = [(start, end) for start, end in pairwise(edges[first : stop + 1]) if start < end]
         text = table.written
         if head.text is not None:
             text = "\n".join(sentence.text or "" for sentence in table.sentences[first:stop])
-        if text is not None and (found := _find_words(text, words[a:b])):
-            starts, ends = found
-        else:
-            text = "\n".join([" ".join(words[start:end]) for start, end in bounds if start < end])
-            shifted = joined_starts[a:b] - joined_starts[a : a + 1]
-            starts, ends = shifted.tolist(), (shifted + lengths[a:b]).tolist()
+        if text is None or not (spans := _find_words(text, words[a:b])):
+            text = "\n".join([" ".join(words[start:end]) for start, end in bounds])
+            spans = joined[a:b]
         entities = []
         while chunks and chunks[-1][0] < b:
             token, token_stop, label, repaired = chunks.pop()
-            start, end, line = starts[token - a], ends[token_stop - 1 - a], table.lines[token]
+            start, end, line = spans[token - a][0], spans[token_stop - 1 - a][1], table.lines[token]
             quote = text[start:end]
             entities.append(Entity(start, end, label, text=quote, repaired=repaired, line=line))
-        spans = tuple(zip(starts, ends, strict=True))
-        source = head.source or Source(name, table.lines[a])
-        yield Document(
-            text,
-            tuple(entities),
+        source = head.source or Source(name, table.lines[a], "line", table.lines[a:b])
+        yield Document._derived(
+            text=text,
+            entities=tuple(entities),
             id=f"{name}:{source.line}" if head.document_id is None else head.document_id,
             meta=head.meta or {},
-            sentences=tuple([spans[start - a : end - a] for start, end in bounds if start < end]),
+            sentences=tuple([spans[start - a : end - a] for start, end in bounds]),
             annotated=bool(table.layers),
             labels=table.labels,
             source=source,
         )
+
+
+def _joined_spans(words: list[str], document_edges: list[int]) -> tuple[Span, ...]:
+    """Each token's offsets in its document, if one character lies between two tokens.
+
+    Most pairs recur in other documents. Sharing them saves much memory, and the time to make them.
+    """
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    starts = np.concatenate([[0], np.cumsum(lengths + 1)])
+    starts = starts[:-1] - np.repeat(starts[document_edges[:-1]], np.diff(document_edges))
+    keys, indices = np.unique(starts << 32 | (starts + lengths), return_inverse=True)
+    pairs = zip((keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True)
+    return tuple(np.fromiter(pairs, object, len(keys))[indices].tolist())
 
 
 def _chunks(
@@ -134,14 +144,13 @@ def _document_starts(
     return range(len(sentences))
 
 
-def _find_words(text: str, words: list[str]) -> tuple[list[int], list[int]] | None:
+def _find_words(text: str, words: list[str]) -> tuple[Span, ...] | None:
     """The tokens' offsets in the text as it was written, if it spells them."""
-    starts, ends, end = [], [], 0
+    spans, end = [], 0
     for word in words:
         start = text.find(word, end)
-        if start < 0 or text[end:start].strip():
+        if start != end and not text[end : max(start, 0)].isspace():
             return None
         end = start + len(word)
-        starts.append(start)
-        ends.append(end)
-    return starts, ends
+        spans.append((start, end))
+    return tuple(spans)

@@ -87,8 +87,10 @@ def _document(
             )
         if feature is None:
             continue
-        if len(fields) <= feature.column:
-            raise LaminerError(f"{at}: the column of {feature} is missing. Export the file again.")
+        if len(fields) <= features[-1].column or "" in fields[3 : features[-1].column + 1]:
+            raise LaminerError(
+                f"{at}: a layer's column is missing or empty. Export the file again."
+            )
         cell = fields[feature.column].strip()
         for index, value in enumerate(_VALUE.findall(cell) if cell != "_" else ()):
             match = _NUMBERED.fullmatch(value)

@@ -1,6 +1,8 @@
 """A corpus check on a terminal: counts, then each problem on a line that an editor can follow."""
 
+import logging
 from collections import defaultdict
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -11,6 +13,8 @@ from laminer.analysis.checks import CheckReport
 from laminer.formats.problems import Kind
 from laminer.reports.terminal import printable
 
+_SHOWN_NOTICES = 3  # of a kind that needs no mending
+
 
 def render_checks(report: CheckReport) -> str:
     by_kind: defaultdict[Kind, list[str]] = defaultdict(list)
@@ -20,7 +24,10 @@ def render_checks(report: CheckReport) -> str:
         )
     lines = []
     for kind, found in by_kind.items():
-        lines += [f"{kind.name} ({len(found):,}). {kind.remedy}".rstrip(), *found, ""]
+        shown = found
+        if kind.level < logging.WARNING and len(found) > _SHOWN_NOTICES:
+            shown = [*found[:_SHOWN_NOTICES], "  ... (--json lists all)"]
+        lines += [f"{kind.name} ({len(found):,}). {kind.remedy}".rstrip(), *shown, ""]
     summary = ", ".join(f"{len(found):,} {kind.name}" for kind, found in by_kind.items())
     lines.append(f"Found: {summary}." if summary else "No problems found.")
     return f"{_counts(report)}\n" + printable("\n".join(lines)) + "\n"
@@ -28,8 +35,9 @@ def render_checks(report: CheckReport) -> str:
 
 def _counts(report: CheckReport) -> str:
     table = Table(box=box.SIMPLE, show_edge=False)
-    table.add_column("", overflow="fold")
-    for name in report.files:
+    table.add_column("", no_wrap=True, max_width=40)
+    names = [Path(name).name or name for name in report.files]
+    for name in names if len(set(names)) == len(names) else report.files:
         table.add_column(Text(printable(name)), justify="right", overflow="fold")
     counts = list(report.files.values())
     rows = [(label, [c.by_label[label] for c in counts]) for label in sorted(report.total.by_label)]

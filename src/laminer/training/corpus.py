@@ -52,7 +52,6 @@ def prepare_corpus(
         training, dev = split_dev(training, settings.dev_share, settings.seed)
     else:
         dev = _annotated(dev, "dev")
-        _warn_of_shared_texts(training, dev)
     rule = fit_token_rule(training)
     examples = make_examples(training, rule, settings.max_nesting)
     labels = sorted({c.label for example in examples for layer in example.layers for c in layer})
@@ -128,14 +127,6 @@ def _load_vectors(settings: Settings) -> WordVectors:
         return ModelFolder.open(name).vectors()
     logger.info(f"Reading vectors from {name}. A large table takes a few minutes.")
     return read_vectors(name, settings.max_vectors)
-
-
-def _warn_of_shared_texts(training: Sequence[Document], dev: Sequence[Document]) -> None:
-    texts = {document.text for document in training}
-    if (shared := sum(document.text in texts for document in dev)) > 0.05 * len(dev):
-        logger.warning(
-            f"{shared:,} dev document(s) are training documents too; dev scores flatter."
-        )
 
 
 def _warn_of_low_coverage(vectors: WordVectors, sample: Sequence[str]) -> None:
