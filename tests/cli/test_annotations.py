@@ -23,6 +23,11 @@ def test_convert(file, tmp_path):
     assert_one_error(again, "both an input and the output")
 
 
+def test_pretty_printed_json_on_a_pipe():
+    piped = json.dumps([{"text": "Oslo", "label": [[0, 4, "LOC"]]}], indent=2)
+    assert run("convert", "-", "--to", "redacted", input=piped).stdout == "[LOC]"
+
+
 def test_check_lists_every_problem_with_its_line(file):
     columns = file("a\tO\nOslo\tB-LOC\n\nb\tO\nLima\tI-LOC\n\nRome\tB-LOC\nOslo\tO\n")
     lines = file(

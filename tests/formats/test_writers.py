@@ -50,7 +50,12 @@ def test_what_a_format_cannot_hold_is_counted(caplog):
     caplog.set_level(logging.INFO)
     entities = (Entity(0, 1, "X", score=0.5),)
     list(render([Document("a\nb\nc", entities, meta={"k": 1}, labels=frozenset("X"))], "pubtator"))
-    for loss in ("other keys (1)", "scores (1)", "labels were annotated (1)", "become spaces (1)"):
+    for loss in (
+        "other keys in 1",
+        "scores in 1",
+        "labels were annotated (1)",
+        "become spaces (1)",
+    ):
         assert loss in caplog.text
 
 

@@ -49,6 +49,16 @@ def test_labels_that_nobody_looked_for_stay_possible():
     assert np.flatnonzero(aspirin).tolist() == tags.spell("DRUG", 1)
 
 
+def test_a_corpus_with_a_new_label_does_not_erase_the_old_one(tmp_path):
+    people, drugs = tmp_path / "people.jsonl", tmp_path / "drugs.conll"
+    laminer.write([marked(f"[Mara|PER] took {what}") for what in ("tea", "it")] * 5, people)
+    laminer.write([marked("Mara took [aspirin|DRUG]")] * 30, drugs)
+
+    options = {"settings": toy.TINY | {"dev_share": 0.0}, "epochs": 30, "progress": False}
+    tagger = laminer.train([people, drugs], annotates={drugs: ["DRUG"]}, **options)
+    assert [entity.label for entity in tagger.tag("Mara took aspirin").entities] == ["PER", "DRUG"]
+
+
 def test_one_huge_document_is_cut_into_bounded_pieces_that_keep_every_name():
     corpus = prepare_corpus([marked("so [Mara Ines Voss|PER] " * 25_000)], None, SETTINGS)
     assert max(map(len, corpus.examples)) < 1500

@@ -142,7 +142,8 @@ def check_unlabelled_names(documents: Sequence[Document], problems: Problems) ->
                 UNLABELLED_NAME,
                 place,
                 f"{shorten(name)} has no label in {shorten(around, 80)}, but has one "
-                f"{labels[name].total():,} time(s), such as {entity.label} in {other.place_of(entity)}",
+                f"{labels[name].total():,} time(s), such as {entity.label} in "
+                f"{other.place_of(entity)}",
             )
 
 

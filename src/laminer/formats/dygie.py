@@ -5,7 +5,7 @@ from typing import Any
 from laminer.documents import Document, Entity, Source, join_tokens
 from laminer.errors import LaminerError
 from laminer.formats.doccano import mention_of
-from laminer.formats.json_records import member, meta_of, typed
+from laminer.formats.json_records import member, meta_of, strings, typed
 from laminer.formats.options import ReadOptions
 
 
@@ -20,8 +20,7 @@ def fits(record: dict[str, Any], options: ReadOptions) -> bool:
 
 def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
     text, sentences = join_tokens(
-        [typed(word, str, "a token", source) for word in typed(words, list, "a sentence", source)]
-        for words in member(record, "sentences", list, source)
+        strings(words, source) for words in member(record, "sentences", list, source)
     )
     tokens = [span for sentence in sentences for span in sentence]
     key = options.layer or "ner"

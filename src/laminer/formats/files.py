@@ -41,7 +41,8 @@ class InputFile:
         missing = 0 if self._head else 1 if self.path == STANDARD_INPUT else _HEAD_CHARACTERS
         while missing > 0 and (line := next(self._rest, "")):
             self._head.append(line)
-            missing -= len(line)
+            if line.strip() not in ("[", "{", "[{") or len(self._head) > 3:  # pretty-printed JSON
+                missing -= len(line)
         return self._head
 
     def lines(self) -> Iterator[str]:

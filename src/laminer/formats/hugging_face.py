@@ -11,7 +11,7 @@ from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.formats import layout, token_table
 from laminer.formats.columns import TAG_HEADINGS, TOKEN_HEADINGS, is_tag
-from laminer.formats.json_records import Record, member, meta_of, typed
+from laminer.formats.json_records import Record, member, meta_of, strings
 from laminer.formats.options import ReadOptions
 
 INFO_FILE = "dataset_info.json"
@@ -23,7 +23,7 @@ def _key(record: Any, wanted: str | None, usual: Sequence[str]) -> str | None:
 
 
 def fits(record: dict[str, Any], options: ReadOptions) -> bool:
-    if (tokens := _key(record, options.column, TOKEN_HEADINGS)) is None:
+    if _key(record, options.column, TOKEN_HEADINGS) is None:
         return False
     if not isinstance(record.get("text"), str):
         return True
@@ -60,9 +60,7 @@ def _documents(
     for record, source in records:
         with options.problems.reading(source):
             token_key = _key(record, options.column, TOKEN_HEADINGS) or options.column or "tokens"
-            tokens = member(record, token_key, list, source)
-            for token in tokens if set(map(type, tokens)) != {str} else ():
-                typed(token, str, "a token", source)
+            tokens = strings(member(record, token_key, list, source), source)
             if tag_key and len(record[tag_key]) != len(tokens):
                 raise LaminerError(
                     f"{source}: there are {len(tokens)} tokens and {len(record[tag_key])} tags. "

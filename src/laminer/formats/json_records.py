@@ -72,6 +72,8 @@ def _not_json(source: Source, error: Exception) -> LaminerError:
 
 
 def typed(value: Any, kind: type[T], what: str, source: Source) -> T:
+    if type(value) is kind:
+        return value
     if kind is int and (
         (isinstance(value, float) and value.is_integer())
         or (isinstance(value, str) and value.isdecimal())
@@ -86,6 +88,13 @@ def typed(value: Any, kind: type[T], what: str, source: Source) -> T:
 def member(record: Any, key: str, kind: type[T], source: Source) -> T:
     holder = typed(record, dict, f'what holds "{key}"', source)
     return typed(holder.get(key), kind, f'"{key}"', source)
+
+
+def strings(value: Any, source: Source) -> list[str]:
+    tokens = typed(value, list, "a sentence", source)
+    for token in tokens if set(map(type, tokens)) != {str} else ():
+        typed(token, str, "a token", source)
+    return tokens
 
 
 def items(record: Any, key: str, source: Source) -> list[dict[str, Any]]:

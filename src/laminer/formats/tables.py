@@ -1,4 +1,4 @@
-"""CSV: a token per row or a column of texts in, and a row per entity out."""
+"""CSV with a token on each row, or with a column of texts."""
 
 import csv
 import dataclasses
@@ -7,23 +7,24 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import islice
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from laminer.documents import MAX_CHARACTERS, Document, Source
 from laminer.errors import LaminerError, shorten
 from laminer.formats import columns, conll, records
 from laminer.formats.files import InputFile
 from laminer.formats.json_records import Record
-from laminer.formats.options import ReadOptions, WriteOptions
+from laminer.formats.options import ReadOptions
 from laminer.formats.token_table import Sentence
 
 Row = tuple[list[str], int]
 
 _SENTENCE_HEADING = re.compile(r"sent(?:ence)?[ _]?(?:#|id|idx|no|num|number)?")
 _DOCUMENT_HEADING = re.compile(r"doc(?:ument)?[ _]?(?:#|id|idx|no|num|number)?")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _ROWS_ABOVE_HEADINGS = 20
 
 
@@ -31,7 +32,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     if not "".join(file.head()).strip():
         return
     delimiter, skipped, kind = survey(file.head(), options)
-    rows = _rows(file, delimiter, skipped)
+    lines = file.lines() if kind == "texts" else io.StringIO(file.text(), newline="")
+    rows = _rows(lines, file, delimiter, skipped)
     headings = [] if kind == "bare tokens" else [name.strip() for name in next(rows)[0]]
     if kind is None:
         raise LaminerError(
@@ -78,12 +80,12 @@ def _mostly_tagged(lines: Sequence[str], delimiter: str) -> bool:
     return tagged > len(rows) / 2
 
 
-def _rows(file: InputFile, delimiter: str, skipped: int) -> Iterator[Row]:
+def _rows(lines: Iterable[str], file: InputFile, delimiter: str, skipped: int) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     # Tab-separated files are mostly written without quoting, and then " is a token.
     bare_quotes = delimiter == "\t" and any('"' in line.split("\t") for line in file.head())
     reader = csv.reader(
-        islice(file.lines(), skipped, None),
+        islice(lines, skipped, None),
         delimiter=delimiter,
         strict=delimiter != "\t",
         skipinitialspace=True,
@@ -124,56 +126,41 @@ def _records(rows: Iterable[Row], headings: list[str], name: str) -> Iterator[Re
         yield record, Source(name, line)
 
 
-def _grid(rows: Iterable[Row], headings: list[str], name: str) -> columns.Grid:
-    """A sentence ends at an empty row, or where its id changes. An empty id repeats the last."""
-    sentence_column, document_column = (
-        next((i for i, heading in enumerate(headings) if pattern.fullmatch(heading.lower())), None)
-        for pattern in (_SENTENCE_HEADING, _DOCUMENT_HEADING)
-    )
-    grid, width = columns.Grid(headings=headings), len(headings)
-    cells: list[list[str]] = []
-    sentence_id, document_id, ended, marked = "", "", True, False
-    for row, line in rows:
-        if not any(row) or columns.DOCUMENT_MARK in row:
-            ended, marked = True, marked or any(row)
-            continue
-        if row == headings:  # files that were joined
-            continue
-        if len(row) != (width := width or len(row)):
-            row = _fitted(row, width, name, line)
-        if document_column is not None and row[document_column] not in ("", document_id):
-            document_id, ended, marked = row[document_column], True, True
-        if sentence_column is not None:  # then only the ids count, and not an empty row
-            ended = marked or not cells or row[sentence_column] not in ("", sentence_id)
-            sentence_id = row[sentence_column] or sentence_id
-        if ended:
-            grid.sentences.append(Sentence(len(cells), marked, document_id or None))
-            grid.sentences[0].starts_document |= marked
-            ended = marked = False
-        cells.append(row)
-        grid.lines.append(line)
-    grid.columns = [list(map(itemgetter(column), cells)) for column in range(width)]
-    for column in (column for column in grid.columns if " \n" in "\n".join(column) + "\n"):
-        column[:] = [cell.rstrip(" ") for cell in column]
+def _grid(numbered: Iterable[Row], headings: list[str], name: str) -> columns.Grid:
+    """A sentence ends where its id changes or, without ids, at an empty row."""
+    flat: list[str] = []
+    lines, width = [], len(headings)
+    for row, line in numbered:
+        if width := width or len(row):
+            flat += row if len(row) == width else _fitted(row, width, name, line)
+            lines.append(line)
+    table = np.fromiter(flat, object, len(flat)).reshape(-1, width)
+    filled = table.astype(bool)
+    blank = filled.sum(axis=1) == 0
+    marks = np.zeros(len(table), bool)
+    if columns.DOCUMENT_MARK in flat:
+        marks = (table == columns.DOCUMENT_MARK).sum(axis=1) > 0
+    is_token = ~(blank | marks)
+    for index in np.flatnonzero(table[:, 0] == headings[0]) if headings else ():
+        is_token[index] &= table[index].tolist() != headings  # as in files that were joined
+    kept = np.flatnonzero(is_token)
+
+    def starts(pattern: re.Pattern[str], otherwise: NDArray[np.bool_]) -> dict[int, str | None]:
+        """The tokens at which an id changes, with that id. An empty one repeats the last."""
+        for column, heading in enumerate(headings):
+            if pattern.fullmatch(heading.lower()):
+                given = np.flatnonzero(filled[kept, column])
+                ids = table[kept[given], column]
+                changes = np.append(True, ids[1:] != ids[:-1])[: len(ids)]
+                return dict(zip(given[changes].tolist(), ids[changes], strict=True))
+        return dict.fromkeys(kept.searchsorted(np.flatnonzero(otherwise)).tolist())
+
+    documents = starts(_DOCUMENT_HEADING, marks)
+    grid = columns.Grid([], np.array(lines, int)[kept].tolist(), headings=headings)
+    for first in sorted({0, *documents, *starts(_SENTENCE_HEADING, blank)} - {len(kept)}):
+        opens = first in documents or (first == 0 and bool(documents))
+        grid.sentences.append(Sentence(first, opens, documents.get(first)))
+    grid.columns = [table[kept, column].tolist() for column in range(width)]
+    for cells in (cells for cells in grid.columns if " \n" in "\n".join(cells) + "\n"):
+        cells[:] = [cell.rstrip(" ") for cell in cells]
     return grid
-
-
-def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe before it."""
-
-    def text(value: object) -> str:
-        cell = "" if value is None else str(value)
-        return f"'{cell}" if _FORMULA.match(cell) else cell
-
-    def rows(document: Document, number: int) -> list[Sequence[object]]:
-        name = text(number if document.id is None else document.id)
-        return [
-            (name, e.start, e.end, text(e.label), text(e.text), e.score) for e in document.entities
-        ]
-
-    headings: list[Sequence[object]] = [("id", "start", "end", "label", "text", "score")]
-    for group in chain([headings], (rows(d, number) for number, d in enumerate(documents, 1))):
-        buffer = io.StringIO()
-        # Quoted, a cell is not cut at a semicolon by a spreadsheet that separates with those.
-        csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC).writerows(group)
-        yield buffer.getvalue()

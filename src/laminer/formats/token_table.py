@@ -149,7 +149,7 @@ def _find_words(text: str, words: list[str]) -> tuple[Span, ...] | None:
     spans, end = [], 0
     for word in words:
         start = text.find(word, end)
-        if start != end and not text[end : max(start, 0)].isspace():
+        if start != end and (start < 0 or not text[end:start].isspace()):
             return None
         end = start + len(word)
         spans.append((start, end))

@@ -50,7 +50,7 @@ WRITERS = {
     ),
     # Without the byte-order mark, Excel reads the file in a legacy encoding.
     "csv": Writer(
-        "laminer.formats.tables:write",
+        "laminer.formats.entity_table:write",
         (".csv",),
         ("other keys", "the text around entities"),
         opening="\ufeff",
@@ -139,9 +139,13 @@ def _counted(
 def announce_losses(format: str, options: WriteOptions) -> None:
     """A warning for what changes the annotations' meaning, and one notice for the rest."""
     lost = +options.losses
-    usual = [f"{part} ({lost.pop(part):,})" for part in _PARTS if part in lost and part != _PARTIAL]
+    usual = [
+        f"{part} in {lost.pop(part):,} document(s)"
+        for part in _PARTS
+        if part in lost and part != _PARTIAL
+    ]
     if usual:
-        logger.info(f"The {format} format does not keep, in so many documents: {', '.join(usual)}.")
+        logger.info(f"The {format} format does not keep {', '.join(usual)}.")
     for cause, count in lost.items():
         logger.warning(
             f"The {format} format cannot hold {cause} ({count:,}). JSON lines would keep all."
