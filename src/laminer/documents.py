@@ -155,12 +155,7 @@ def join_tokens(sentences: Iterable[Iterable[str]]) -> tuple[str, Sentences]:
         if isinstance(sentence, str):
             raise LaminerError('Give a list of sentences, each a list of tokens: [["Hi", "."]].')
         # A blank token needs a character, or it would have no offsets of its own.
-        words = [word or " " for word in sentence]
-        tokens = []
-        for word in words:
-            tokens.append((offset, offset + len(word)))
-            offset += len(word) + 1
-        if words:
+        if words := [word or " " for word in sentence]:
             lines.append(" ".join(words))
-            spans.append(tuple(tokens))
+            spans.append(tuple([(offset, (offset := offset + len(w) + 1) - 1) for w in words]))
     return "\n".join(lines), tuple(spans)

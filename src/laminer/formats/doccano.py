@@ -71,7 +71,7 @@ def mention_of(span: Any, source: Source, options: ReadOptions) -> Mention:
         span = [*edges, span.get("label")]
     if not isinstance(span, list) or len(span) < 3:
         raise LaminerError(f'{source}: {span!r:.40} is no span. One looks like [0, 4, "LOC"].')
-    start, end = (typed(edge, int, "an offset", source) for edge in span[:2])
+    start, end = typed(span[0], int, "an offset", source), typed(span[1], int, "an offset", source)
     if type(label := span[2]) is int:
         if str(label) not in (options.rename or {}):
             options.problems.add(NUMBERED_LABEL, source, f"the label {label} is only a number")
