@@ -1,7 +1,8 @@
 """Documents and entities: frozen values whose offsets index the text exactly as given."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from laminer.errors import LaminerError, shorten
@@ -18,6 +19,7 @@ class Entity:
 
     `score` is the model's probability of exactly this span and label; gold entities have none.
     `repaired` marks an entity read from tags that break their scheme, such as `O I-PER` in IOB2.
+    `line` is where its file states it, if that is not where the document starts.
     """
 
     start: int
@@ -26,6 +28,7 @@ class Entity:
     text: str = field(default="", kw_only=True)
     score: float | None = field(default=None, kw_only=True)
     repaired: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    line: int | None = field(default=None, kw_only=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,11 @@ class Source:
 
     path: str
     line: int
+    unit: str = "line"  # a binary file has rows instead
+    token_lines: Sequence[int] = field(default=(), compare=False, repr=False)
 
     def __str__(self) -> str:
-        return f"{self.path}, line {self.line}"
+        return f"{self.path}, {self.unit} {self.line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +69,10 @@ class Document:
             raise too_long(self.place)
         entities = sorted(map(self._quoted, self.entities), key=_entity_order)
         object.__setattr__(self, "entities", tuple(entities))
-        previous_end = 0
+        previous_end, length = 0, len(self.text)
         for sentence in self.sentences or ():
             for start, end in sentence:
-                if not previous_end <= start < end <= len(self.text):
+                if not previous_end <= start < end <= length:
                     raise LaminerError(
                         f"{self.place}: the token at {start}-{end} is empty, out of order or "
                         f"outside the text ({len(self.text)} characters)."
@@ -80,12 +85,36 @@ class Document:
         text, spans = join_tokens(sentences)
         return cls(text, sentences=spans, **fields)
 
+    @classmethod
+    def _derived(cls, **fields: Any) -> Self:
+        """From all fields, where code made the offsets from the text: they need no check."""
+        document = object.__new__(cls)
+        for name, value in fields.items():
+            object.__setattr__(document, name, value)
+        if len(document.text) > MAX_CHARACTERS:
+            raise too_long(document.place)
+        return document
+
     @property
     def place(self) -> str:
         """How a message names this document."""
         if self.source is not None:
             return str(self.source)
         return f"Document {shorten(self.text) if self.id is None else repr(self.id)}"
+
+    def place_of(self, entity: Entity) -> Source | str:
+        """Where a message should send the user to mend one of its entities."""
+        if self.source is None:
+            return self.place
+        return Source(self.source.path, entity.line or self.source.line, self.source.unit)
+
+    def places_at(self, offsets: Iterable[int]) -> list[Source | str]:
+        """Likewise for offsets. In a file with a token on each line, they have lines too."""
+        source = self.source
+        if source is None or not source.token_lines:
+            return [source or self.place for _ in offsets]
+        ends = [end for sentence in self.sentences or () for _, end in sentence][:-1]
+        return [Source(source.path, source.token_lines[bisect_right(ends, o)]) for o in offsets]
 
     def _quoted(self, entity: Entity) -> Entity:
         """Check an entity against the text, and fill in its own text if it has none."""
@@ -105,9 +134,7 @@ class Document:
                 f"{self.place}: the entity {shorten(entity.text)} has offsets {start}-{end}, where "
                 f"the text reads {shorten(found)}. Offsets count code points and exclude the end."
             )
-        return Entity(
-            start, end, entity.label, text=found, score=entity.score, repaired=entity.repaired
-        )
+        return replace(entity, text=found)
 
 
 def _entity_order(entity: Entity) -> tuple[int, int, str]:
@@ -128,12 +155,7 @@ def join_tokens(sentences: Iterable[Iterable[str]]) -> tuple[str, Sentences]:
         if isinstance(sentence, str):
             raise LaminerError('Give a list of sentences, each a list of tokens: [["Hi", "."]].')
         # A blank token needs a character, or it would have no offsets of its own.
-        words = [word or " " for word in sentence]
-        tokens = []
-        for word in words:
-            tokens.append((offset, offset + len(word)))
-            offset += len(word) + 1
-        if words:
+        if words := [word or " " for word in sentence]:
             lines.append(" ".join(words))
-            spans.append(tuple(tokens))
+            spans.append(tuple([(offset, (offset := offset + len(w) + 1) - 1) for w in words]))
     return "\n".join(lines), tuple(spans)
