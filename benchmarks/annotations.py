@@ -204,7 +204,7 @@ def main() -> None:
     elif args.case == "reading":
         store("annotations-reading", result)
     else:
-        store(f"annotations-{args.case}-seed-{args.seed}", {"device": args.device} | result)
+        store(f"annotations-{args.case}-seed-{args.seed}", result, args.device)
 
 
 if __name__ == "__main__":

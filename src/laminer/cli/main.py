@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from laminer.cli.check import check
+from laminer.cli.convert import convert
 from laminer.cli.distill import distill
 from laminer.cli.evaluate import evaluate
 from laminer.cli.pretrain import pretrain
@@ -15,7 +17,7 @@ from laminer.cli.train import train
 from laminer.errors import LaminerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (tag, train, evaluate, distill, pretrain):
+for command in (tag, train, evaluate, convert, check, distill, pretrain):
     app.command()(command)
 
 
