@@ -5,7 +5,7 @@ from pathlib import Path
 import laminer
 from laminer import Document
 
-REUTERS_ARTICLES = 400
+REUTERS_ARTICLES = 800
 
 
 def _read(corpora: Path, name: str) -> list[Document]:
