@@ -1,0 +1,46 @@
+"""laminer serve"""
+
+import os
+import re
+from typing import Annotated
+
+from typer import Option
+
+from laminer.cli import options
+from laminer.errors import LaminerError, needs_extra
+from laminer.tagging.folder import DEFAULT_MODEL
+from laminer.tagging.runtime import load
+
+
+def serve(
+    model: Annotated[
+        str, Option(help="A model folder, org/name on the hub, or the bundled english.")
+    ] = DEFAULT_MODEL,
+    revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
+    host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 is all.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    max_body: Annotated[
+        int, Option(min=1, help="Bytes in one request; more is answered with 413.")
+    ] = 2_000_000,
+    max_queue: Annotated[
+        int, Option(min=1, help="Requests in hand at once; more are answered with 503.")
+    ] = 128,
+    threads: options.Threads = None,
+    device: options.Device = "cpu",
+) -> None:
+    """Tag over HTTP, and on a page. If LAMINER_TOKEN is set, requests need that bearer token."""
+    with needs_extra("serve"):
+        from laminer.integrations import server
+        from laminer.integrations.server.requests import Limits
+
+    token = os.environ.get("LAMINER_TOKEN")
+    # An empty value is more often a secret that went missing than a wish for no token.
+    if token is not None and not re.fullmatch("[!-~]+", token := token.strip()):
+        raise LaminerError(
+            "LAMINER_TOKEN is empty, or has a space or a character outside ASCII. Set it to a "
+            "token that fits in a header, or unset it."
+        )
+    if not host:  # a socket would take this for all addresses
+        raise LaminerError("--host is empty. Give an address, such as 127.0.0.1.")
+    tagger = load(model, threads=threads, device=device, revision=revision)
+    server.serve(tagger, host, port, Limits(max_body, max_queue), token)

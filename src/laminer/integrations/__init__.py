@@ -1,0 +1,1 @@
+"""Laminer inside other systems: a web server, Ray and spaCy. Each needs its extra."""

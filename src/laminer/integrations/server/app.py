@@ -1,0 +1,97 @@
+"""The routes: POST /tag, GET /health, the page, and their OpenAPI description."""
+
+import base64
+import hashlib
+import re
+import secrets
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.params import Depends as Dependency
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from laminer.integrations.server import schemas
+from laminer.integrations.server.batching import Batcher
+from laminer.integrations.server.requests import MAX_TEXTS, Limits, read_texts
+from laminer.tagging.tagger import Tagger
+
+
+def create_app(tagger: Tagger, limits: Limits, token: str | None = None) -> FastAPI:
+    # FastAPI's pages of documentation would load scripts from other hosts.
+    app = FastAPI(title="Laminer", version=version("laminer"), docs_url=None, redoc_url=None)
+    batcher, in_hand = Batcher(tagger), 0
+    page = files(__package__).joinpath("page.html").read_text("utf-8")
+    page_headers = {"Content-Security-Policy": _content_policy(page)}
+    body = {"application/json": {"schema": schemas.Texts.model_json_schema()}}
+
+    @app.post(
+        "/tag",
+        operation_id="tag",
+        response_model=schemas.Documents,
+        responses=_refusals(limits, token),
+        openapi_extra={"requestBody": {"required": True, "content": body}},
+        dependencies=[] if token is None else [_bearer(token)],
+    )
+    async def tag(request: Request) -> Response:
+        """Find the entities of each text."""
+        nonlocal in_hand
+        if in_hand >= limits.requests:
+            message = f"The queue is full ({limits.requests} requests). Try again shortly."
+            raise HTTPException(503, message, {"Retry-After": "1"})
+        in_hand += 1
+        try:
+            answer = await batcher.answer(
+                await read_texts(request, limits), request.is_disconnected
+            )
+        finally:
+            in_hand -= 1
+        return Response(answer, media_type="application/json")
+
+    @app.get("/health", operation_id="health")
+    async def health() -> schemas.Health:
+        """Answers once the model is loaded, however full the queue is."""
+        return schemas.Health(status="ok")
+
+    @app.get("/", include_in_schema=False)
+    async def show_page() -> HTMLResponse:
+        return HTMLResponse(page, headers=page_headers)
+
+    return app
+
+
+def _bearer(token: str) -> Dependency:
+    scheme = HTTPBearer(auto_error=False)
+
+    async def check(given: Annotated[HTTPAuthorizationCredentials | None, Depends(scheme)]) -> None:
+        if given is None or not secrets.compare_digest(given.credentials.encode(), token.encode()):
+            message = "This server needs its token, in the header Authorization: Bearer TOKEN."
+            raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+    return Depends(check)
+
+
+def _refusals(limits: Limits, token: str | None) -> dict[int | str, dict[str, Any]]:
+    causes = {
+        400: "The body is not JSON.",
+        408: f"The body took more than {limits.upload_seconds:g} seconds to arrive.",
+        413: f"More than {limits.body_bytes:,} bytes or {MAX_TEXTS:,} texts.",
+        422: "The body has another shape.",
+        503: f"{limits.requests} requests are already in hand.",
+    }
+    if token is not None:
+        causes[401] = "The token is missing or wrong."
+    return {
+        code: {"model": schemas.Problem, "description": causes[code]} for code in sorted(causes)
+    }
+
+
+def _content_policy(page: str) -> str:
+    """The browser runs the page's own script and style and nothing else."""
+    rules = ["default-src 'none'", "connect-src 'self'", "img-src data:", "frame-ancestors 'none'"]
+    for kind, source in re.findall(r"<(script|style)>(.*?)</\1>", page, re.DOTALL):
+        digest = base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+        rules.append(f"{kind}-src 'sha256-{digest}'")
+    return "; ".join(rules)
