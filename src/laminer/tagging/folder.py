@@ -70,7 +70,8 @@ class Manifest(BaseModel):
     @field_validator("reading")
     @classmethod
     def _reads_something(cls, reading: Reading) -> Reading:
-        if any(type(size) is int and size < 1 for size in vars(reading).values()):
+        sizes = reading.row_tokens, reading.passage_tokens, reading.batch_tokens
+        if any(size is not None and size < 1 for size in (*sizes, reading.passage_sentences)):
             raise ValueError("tagging would never end")
         return reading
 

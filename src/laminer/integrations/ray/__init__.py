@@ -1,0 +1,8 @@
+"""Tagging on Ray Data: `BatchTagger` for `map_batches`, and the files of `laminer tag --ray`."""
+
+from laminer.errors import needs_extra
+
+with needs_extra("ray"):
+    from laminer.integrations.ray.batches import BatchTagger
+
+__all__ = ["BatchTagger"]

@@ -1,0 +1,77 @@
+"""Each extra as a user gets it: installed alone from a wheel, in a new environment."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+
+pytestmark = [
+    pytest.mark.skipif(
+        not os.environ.get("LAMINER_TEST_EXTRAS"), reason="slow; set LAMINER_TEST_EXTRAS=1"
+    ),
+    pytest.mark.xdist_group("ray"),  # one Ray at a time
+]
+ROOT = Path(__file__).parent.parent.parent
+TEXT, NAMES = "Mara Voss flew to Oslo.", ["Mara Voss", "Oslo"]
+
+
+def run(*command, check=True):
+    return subprocess.run(command, capture_output=True, text=True, check=check, timeout=900)
+
+
+def names(record):
+    return [entity["text"] for entity in record["entities"]]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def install(wheel, tmp_path, monkeypatch):
+    def install(extra):
+        run(sys.executable, "-m", "venv", "--without-pip", "venv")
+        pip = sys.executable, "-m", "pip", "--python", "venv/bin/python"
+        run(*pip, "install", "--no-compile", f"{wheel}[{extra}]")
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    return install
+
+
+def test_serve(install):
+    install("serve")
+    command = "venv/bin/laminer", "serve", "--port=0"
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stderr.readline().split()[-1]
+            answer = json.load(urlopen(f"{url}/tag", json.dumps({"texts": [TEXT]}).encode()))
+            assert names(answer["documents"][0]) == NAMES
+            assert b"Find entities" in urlopen(url).read()
+        finally:
+            server.terminate()
+    assert "`ray` extra" in run("venv/bin/laminer", "tag", "--ray", check=False).stderr
+
+
+def test_ray(install):
+    install("ray")
+    Path("in.jsonl").write_text(json.dumps({"text": TEXT}))
+    run("venv/bin/laminer", "tag", "in.jsonl", "-o", "out", "--ray", "--threads=1")
+    assert names(json.loads(Path("out/part-000000.jsonl").read_text())) == NAMES
+    assert "`serve` extra" in run("venv/bin/laminer", "serve", "--port=0", check=False).stderr
+
+
+def test_spacy(install):
+    install("spacy")
+    script = (
+        "import spacy, sys; nlp = spacy.blank('en'); nlp.add_pipe('laminer'); nlp.to_disk('nlp'); "
+        "print([span.text for span in spacy.load('nlp')(sys.argv[1]).ents])"
+    )
+    assert run("venv/bin/python", "-c", script, TEXT).stdout == f"{NAMES}\n"

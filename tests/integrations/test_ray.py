@@ -1,0 +1,96 @@
+"""One small Ray, started as `laminer tag --ray` starts it. benchmarks/cluster.py loses a node."""
+
+import ipaddress
+import json
+import socket
+import subprocess
+
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pytest
+from toy import assert_one_error, assert_same_entities, command, run
+
+import laminer
+from laminer import LaminerError
+from laminer.integrations.ray import BatchTagger
+from laminer.integrations.ray.cluster import connected
+
+pytestmark = pytest.mark.xdist_group("ray")
+ROWS = [{"id": 1, "text": "it rained"}, {"id": 2, "text": None}, {"id": 3, "text": "Oslo won."}]
+
+
+@pytest.fixture(scope="module")
+def ray():
+    before = psutil.Process().children(recursive=True)
+    with connected(None, 1):
+        import ray
+
+        ray.own_processes = set(psutil.Process().children(recursive=True)).difference(before)
+        yield ray
+
+
+def assert_tagged(rows):
+    assert [(row["id"], row["text"]) for row in rows] == [(r["id"], r["text"]) for r in ROWS]
+    assert (rows[0]["entities"], rows[1]["entities"]) == ([], None)
+    [oslo] = rows[2]["entities"]
+    assert oslo | {"score": 1} == {"start": 0, "end": 4, "label": "LOC", "text": "Oslo", "score": 1}
+    assert [bool(row["laminer_error"]) for row in rows] == [False, True, False]
+
+
+def test_the_callable_takes_every_batch_format():
+    tagger, table = BatchTagger(), pa.Table.from_pylist(ROWS)
+    arrays = {name: table[name].to_numpy() for name in table.column_names}
+    for batch in (table, pd.DataFrame(ROWS), arrays):
+        assert_tagged(pa.table(tagger(batch)).to_pylist())
+    assert tagger(table[:0]).schema == tagger(table).schema
+    with pytest.raises(LaminerError, match="no column 'text', only id"):
+        tagger(table.select(["id"]))
+
+
+def test_the_local_ray_keeps_to_loopback_and_reports_nothing(ray):
+    processes = [process for process in ray.own_processes if process.is_running()]
+    sockets = [c for process in processes for c in process.net_connections("inet")]
+    hosts = {end.ip.removeprefix("::ffff:") for c in sockets for end in (c.laddr, c.raddr) if end}
+    assert hosts
+    assert all(ipaddress.ip_address(host).is_loopback for host in hosts)
+    assert not [p for p in processes if any(a.endswith("dashboard.py") for a in p.cmdline())]
+
+
+def test_map_batches(ray):
+    tagged = ray.data.from_items(ROWS, override_num_blocks=3).map_batches(
+        BatchTagger, batch_size=1, compute=ray.data.ActorPoolStrategy(size=1)
+    )
+    tagged = tagged.materialize()
+    assert len({block["entities"].type for block in ray.get(tagged.to_arrow_refs())}) == 1
+    assert_tagged(sorted(tagged.take_all(), key=lambda row: row["id"]))
+
+
+def test_the_command_is_killed_and_run_again(ray, file, tmp_path, english, until):
+    texts = [f"Mara Voss flew to Oslo {n} times. " * 30 for n in range(60)]
+    records = ({"id": n, "text": t, "padding": "x" * 50_000} for n, t in enumerate(texts))
+    path, out = file("\n".join(map(json.dumps, records)), "in.jsonl"), tmp_path / "out"
+    arguments = "tag", path, "-o", out, "--ray-address", ray.get_runtime_context().gcs_address
+    with subprocess.Popen(command(*arguments)) as first:
+        until(lambda: list(out.glob("part-*")) or first.poll() is not None)
+        first.kill()
+    done = {shard: shard.stat().st_mtime_ns for shard in out.glob("part-*")}
+    assert 0 < len(done) < 6
+
+    again = run(*arguments)
+    assert (again.returncode, again.stdout) == (0, "")
+    assert again.stderr.splitlines()[-1] == f"Documents in {out}: 60."
+    assert {shard: shard.stat().st_mtime_ns for shard in done} == done
+    tagged = [d for shard in sorted(out.glob("part-*")) for d in laminer.read(shard)]
+    assert [document.id for document in tagged] == list(range(60))
+    for document, expected in zip(tagged, english.tag_many(texts), strict=True):
+        assert_same_entities(document, expected)
+
+
+def test_a_wrong_address_fails_at_once(file, tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        path = file('{"text": ""}', "in.jsonl")
+        result = run("tag", path, "-o", tmp_path / "out", "--ray-address", address)
+    assert_one_error(result, f"Cannot join Ray at {address}")
