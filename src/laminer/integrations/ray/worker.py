@@ -87,8 +87,8 @@ def tag_shard(shard: Shard, job: Job, output: Output) -> None:
 
 def _tag_lines(shard: Shard, job: Job, file: IO[bytes], errors: list[dict[str, Any]]) -> int:
     count = 0
-    for document in tagger_for(job).tag(_documents(shard, job, errors)):
-        file.writelines(map(encode, formats.render([document], "jsonl")))
+    for line in formats.render(tagger_for(job).tag(_documents(shard, job, errors)), "jsonl"):
+        file.write(encode(line))
         count += 1
     return count
 
