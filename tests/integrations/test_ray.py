@@ -59,7 +59,10 @@ def test_the_local_ray_keeps_to_loopback_and_reports_nothing(ray):
 
 def test_map_batches(ray):
     tagged = ray.data.from_items(ROWS, override_num_blocks=3).map_batches(
-        BatchTagger, batch_size=1, compute=ray.data.ActorPoolStrategy(size=1)
+        BatchTagger,
+        batch_size=1,
+        batch_format="pyarrow",
+        compute=ray.data.ActorPoolStrategy(size=1),
     )
     tagged = tagged.materialize()
     assert len({block["entities"].type for block in ray.get(tagged.to_arrow_refs())}) == 1
