@@ -91,13 +91,13 @@ def test_bad_records_are_set_aside_with_their_place_and_cause(tag, file, out):
     tag(path)
     assert_complete(out)
     assert [(e["file"], e["line"]) for e in errors(out)] == [(str(path), n) for n in range(32, 36)]
-    causes = ["this is not JSON", "each line must be", "this is not utf-8", "this is not JSON"]
+    causes = ["this is not JSON", "each record must be", "this is not utf-8", "this is not JSON"]
     assert [e["error"][: len(c)] for e, c in zip(errors(out), causes, strict=True)] == causes
     assert errors(out)[1]["record"] == '{"id": 7}'
 
 
 def test_only_bad_records_is_a_failure(tag, file, out):
-    with pytest.raises(LaminerError, match=r"Nothing could be tagged.*line 1: each line"):
+    with pytest.raises(LaminerError, match=r"Nothing could be tagged.*line 1: each record"):
         tag(file('{"body": "Oslo"}', "in.jsonl"))
     assert not (out / "_SUCCESS").exists()
 
@@ -211,6 +211,18 @@ def parquet(**columns):
     sink = pa.BufferOutputStream()
     pq.write_table(pa.table(columns), sink)
     return sink.getvalue().to_pybytes()
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+def test_the_texts_may_be_in_another_column(tag, file, out, format):
+    content = parquet(body=TEXTS[:1]) if format == "parquet" else json.dumps({"body": TEXTS[0]})
+    [name] = tag(file(content, f"in.{format}"), column="body")
+    [row] = (
+        pq.read_table(out).to_pylist()
+        if format == "parquet"
+        else [json.loads((out / name).read_bytes())]
+    )
+    assert [e["text"] for e in row["entities"]] == [e.text for e in STORED[0].entities]
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ def tag_files(
     min_score: float = 0,
     format: str | None = None,
     encoding: str = "utf-8",
+    column: str | None = None,
     to: str | None = None,
     threads: int | None = None,
     device: str = "cpu",
@@ -66,7 +67,7 @@ def tag_files(
     # A wrong model or label is named before Ray starts. A cluster's GPUs may all be elsewhere.
     BatchTagger(model, revision=folder.commit, labels=wanted, device="cpu" if address else device)
 
-    plan = make_plan(paths, format)
+    plan = make_plan(paths, format, column or "text")
     if to not in (None, plan.format):
         raise LaminerError(f"--ray writes the input's format, here {plan.format}. Leave --to out.")
     job = Job(
@@ -78,6 +79,7 @@ def tag_files(
         device=device,
         format=plan.format,
         encoding=encoding,
+        column=column,
         input_digest=plan.digest,
     )
     results = Output(output)

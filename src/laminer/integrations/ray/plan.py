@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -41,7 +42,9 @@ class Plan(NamedTuple):
     digest: str  # of the input's content and how it was cut, wherever it lies
 
 
-def make_plan(paths: Sequence[str], format: str | None, shard_bytes: int | None = None) -> Plan:
+def make_plan(
+    paths: Sequence[str], format: str | None, column: str, shard_bytes: int | None = None
+) -> Plan:
     """This reads all the input once, so that a changed file cannot pass for the old one."""
     inputs = [found for path in paths for found in _files(Path(path), format)]
     if len(formats := {format or _format(file) for file, _ in inputs}) > 1:
@@ -49,7 +52,7 @@ def make_plan(paths: Sequence[str], format: str | None, shard_bytes: int | None 
     [format] = formats
     total = sum(file.stat().st_size for file, _ in inputs)
     size = shard_bytes or min(max(total // _SHARDS, _MIN_SHARD_BYTES), _MAX_SHARD_BYTES)
-    cut = _cut_lines if format == "jsonl" else _cut_rows
+    cut = _cut_lines if format == "jsonl" else partial(_cut_rows, column=column)
     with ThreadPoolExecutor() as pool:
         pieces = list(pool.map(lambda file: list(cut(file, size)), [file for file, _ in inputs]))
     shards: list[Shard] = []
@@ -124,11 +127,11 @@ def _cut_lines(file: Path, size: int) -> Iterator[tuple[int, int, int, int]]:
             start, line = start + len(chunk), line + len(chunk.splitlines())
 
 
-def _cut_rows(file: Path, size: int) -> Iterator[tuple[int, int, int, int]]:
+def _cut_rows(file: Path, size: int, column: str) -> Iterator[tuple[int, int, int, int]]:
     checksum = 0
     with read_errors(file), file.open("rb") as stream:
         table = pq.ParquetFile(stream)
-        _check_text_column(file, table.schema_arrow)
+        _check_text_column(file, table.schema_arrow, column)
         metadata = table.metadata
         stream.seek(0)
         while chunk := stream.read(_MAX_SHARD_BYTES // 16):
@@ -141,12 +144,13 @@ def _cut_rows(file: Path, size: int) -> Iterator[tuple[int, int, int, int]]:
         yield start, min(start + step, n_rows), start + 1, checksum
 
 
-def _check_text_column(file: Path, schema: pa.Schema) -> None:
-    if schema.names.count("text") != 1:
+def _check_text_column(file: Path, schema: pa.Schema, column: str) -> None:
+    if schema.names.count(column) != 1:
         raise LaminerError(
-            f'{file} needs one column named "text". It has {", ".join(schema.names)}.'
+            f'{file} needs one column "{column}". It has {", ".join(schema.names)}; name the one '
+            "with the texts by --column."
         )
-    kind = schema.field("text").type
+    kind = schema.field(column).type
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     if kind not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
-        raise LaminerError(f'{file}: the column "text" holds {kind}. Cast it to string.')
+        raise LaminerError(f'{file}: the column "{column}" holds {kind}. Cast it to string.')

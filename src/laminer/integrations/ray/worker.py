@@ -1,6 +1,7 @@
 """What a worker does with one shard: read it, tag it and put it in place."""
 
 import hashlib
+import json
 import time
 import zlib
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 from laminer import formats
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError
-from laminer.formats import jsonl
+from laminer.formats import records
 from laminer.formats.files import encode
 from laminer.formats.options import ReadOptions
 from laminer.integrations.ray.batches import ENTITIES, BatchTagger, with_columns
@@ -38,6 +39,7 @@ class Job:
     device: str
     format: str
     encoding: str
+    column: str | None
     input_digest: str
 
     @property
@@ -48,6 +50,7 @@ class Job:
             "--labels": self.labels and list(self.labels),
             "--min-score": self.min_score,
             "--encoding": self.encoding,
+            "--column": self.column,
         }
 
 
@@ -104,15 +107,19 @@ def _documents(shard: Shard, job: Job, errors: list[dict[str, Any]]) -> Iterator
             raise
     if zlib.crc32(content) != shard.checksum:
         raise _changed(shard)
+    options = ReadOptions(column=job.column, for_tagging=True)
     for number, line in enumerate(content.splitlines(), shard.first):
+        source = Source(shard.path, number)
         try:
-            text = line.decode(job.encoding).removeprefix("\ufeff") + "\n"
-            yield from jsonl.read([text], shard.path, ReadOptions())
+            if (text := line.decode(job.encoding).removeprefix("\ufeff")).strip():
+                yield from records.documents([(json.loads(text), source)], options)
             continue
         except UnicodeError:
             cause = f"this is not {job.encoding} text. Name the file's encoding with --encoding."
+        except (ValueError, RecursionError) as error:
+            cause = f"this is not JSON ({getattr(error, 'msg', error)}). Give one object a line."
         except LaminerError as error:
-            cause = str(error).removeprefix(f"{Source(shard.path, 1)}: ")
+            cause = str(error).removeprefix(f"{source}: ")
         record = line[:_QUOTED_BYTES].decode(job.encoding, "replace")
         errors.append({"file": shard.path, "line": number, "error": cause, "record": record})
 
@@ -125,7 +132,7 @@ def _stream(path: str, job: Job) -> IO[bytes]:
 
 def _tag_rows(shard: Shard, job: Job, file: IO[bytes], errors: list[dict[str, Any]]) -> int:
     table = _rows(shard)
-    entities, causes = tagger_for(job).entities(table["text"].to_pylist())
+    entities, causes = tagger_for(job).entities(table[job.column or "text"].to_pylist())
     for index, cause in enumerate(causes):
         if cause:
             error = {"file": shard.path, "row": shard.first + index, "error": cause}
