@@ -5,8 +5,6 @@ from pathlib import Path
 import laminer
 from laminer import Document
 
-REUTERS_ARTICLES = 800
-
 
 def _read(corpora: Path, name: str) -> list[Document]:
     return laminer.read(corpora / f"unlabelled/{name}.jsonl.gz")
@@ -20,7 +18,7 @@ def _is_prose(document: Document) -> bool:
 
 def teaching_texts(corpora: Path) -> list[Document]:
     bbc = [document for index, document in enumerate(_read(corpora, "bbc-news")) if index % 5]
-    reuters = list(filter(_is_prose, _read(corpora, "reuters-21578")))[:REUTERS_ARTICLES]
+    reuters = filter(_is_prose, _read(corpora, "reuters-21578"))
     return [*_read(corpora, "ag-news"), *bbc, *reuters]
 
 

@@ -1,5 +1,6 @@
 """Named entity recognition that trains in minutes on a CPU and tags without PyTorch."""
 
+from laminer.analysis.comparison import compare
 from laminer.analysis.scores import Report, Score, evaluate
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
@@ -7,6 +8,7 @@ from laminer.formats import read, write
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import train
+from laminer.training.auditing import audit
 from laminer.training.distillation import distill
 from laminer.training.pretraining import pretrain
 
@@ -17,6 +19,8 @@ __all__ = [
     "Report",
     "Score",
     "Tagger",
+    "audit",
+    "compare",
     "distill",
     "evaluate",
     "load",

@@ -116,6 +116,11 @@ class Document:
         ends = [end for sentence in self.sentences or () for _, end in sentence][:-1]
         return [Source(source.path, source.token_lines[bisect_right(ends, o)]) for o in offsets]
 
+    def _repr_html_(self) -> str:
+        from laminer.reports.highlight import notebook_html
+
+        return notebook_html(self)
+
     def _quoted(self, entity: Entity) -> Entity:
         """Check an entity against the text, and fill in its own text if it has none."""
         start, end = entity.start, entity.end

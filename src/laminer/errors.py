@@ -1,14 +1,22 @@
 """The one exception for a user's mistake, and the ways to word it."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 PathLike = str | os.PathLike[str]
 
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
 
 class LaminerError(Exception):
     """A problem that the user can mend. The message names its place and the remedy."""
+
+
+def printable(text: str) -> str:
+    """A user's text without control codes and lone surrogates."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def shorten(text: str, limit: int = 40) -> str:

@@ -47,7 +47,9 @@ def test_a_newer_format_asks_for_an_upgrade(copy):
 
 
 def test_a_folder_has_only_plain_files_and_no_local_paths(toy_model):
-    assert sorted(path.name for path in toy_model.iterdir()) == ["README.md", *FILES]
+    assert sorted(path.name for path in toy_model.iterdir()) == sorted(
+        ["README.md", "names.safetensors", *FILES]
+    )
     for path in toy_model.iterdir():
         assert str(Path(laminer.__file__).parent).encode() not in path.read_bytes()
 

@@ -31,4 +31,4 @@ def test_a_model_trained_on_a_gpu_tags_on_the_cpu(preset, encoder, changes, enco
         device="cuda",
     )
     gold = toy.corpus(40, seed=1)
-    assert laminer.evaluate(gold, tagger.tag_many(gold)).f1 > 0.9
+    assert laminer.evaluate(gold, tagger.tag_many(gold)).f1 > 0.8  # `amff` does not see line breaks

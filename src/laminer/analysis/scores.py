@@ -77,7 +77,7 @@ def evaluate(
     """
     correct, n_predicted, n_gold = Counter[str](), Counter[str](), Counter[str]()
     gold_repairs = predicted_repairs = 0
-    for truth, guess in _pairs(gold, predicted):
+    for truth, guess in paired(gold, predicted):
         if not truth.annotated:
             continue
         gold_repairs += sum(entity.repaired for entity in truth.entities)
@@ -103,27 +103,34 @@ def evaluate(
     )
 
 
+def scored_entities(
+    truth: Document, entities: Iterable[Entity]
+) -> dict[tuple[int, int, str], Entity]:
+    """Those of the labels that `truth` annotates, by what has to match."""
+    return {
+        (*trimmed_span(entity), entity.label): entity
+        for entity in entities
+        if truth.labels is None or entity.label in truth.labels
+    }
+
+
 def _units(
     truth: Document, entities: Iterable[Entity], strict: bool, token_level: bool
 ) -> set[tuple[int, int, str]]:
-    scored = [
-        entity
-        for entity in entities
-        if not (strict and entity.repaired)
-        and (truth.labels is None or entity.label in truth.labels)
-    ]
+    scored = scored_entities(truth, (e for e in entities if not (strict and e.repaired)))
     if not token_level:
-        return {(*trimmed_span(entity), entity.label) for entity in scored}
+        return set(scored)
     return {
         (token, token == chunk.start, chunk.label)
-        for chunk, _ in covered_tokens(scored, tokenize(truth, TokenRule()))
+        for chunk, _ in covered_tokens(list(scored.values()), tokenize(truth, TokenRule()))
         for token in range(chunk.start, chunk.end)
     }
 
 
-def _pairs(
+def paired(
     gold: Iterable[Document], predicted: Iterable[Document]
 ) -> Iterator[tuple[Document, Document]]:
+    """Each gold document with its prediction. The first place where texts differ is an error."""
     for truth, guess in zip_longest(gold, predicted):
         if guess is None:
             raise LaminerError(f"{truth.place}: the predictions end before this gold document.")
@@ -156,6 +163,7 @@ def _moved(guess: Document, truth: Document) -> Document:
     if not all(entity.start in starts and entity.end in ends for entity in guess.entities):
         return guess
     moved = (
-        Entity(starts[e.start], ends[e.end], e.label, repaired=e.repaired) for e in guess.entities
+        Entity(starts[e.start], ends[e.end], e.label, score=e.score, repaired=e.repaired)
+        for e in guess.entities
     )
     return Document(truth.text, tuple(moved))

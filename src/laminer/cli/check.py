@@ -18,7 +18,7 @@ def check(
     paths: Annotated[
         list[str], Argument(help="Annotated files or folders, such as train, dev and test.")
     ],
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: options.Json = False,
     scheme: Annotated[
         str | None, Option(help="The scheme that tags must follow. By default it is detected.")
     ] = None,

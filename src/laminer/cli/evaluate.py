@@ -1,29 +1,43 @@
 """laminer evaluate"""
 
 import json
+import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from laminer.analysis import scores
+from laminer.analysis.confidence import LOWEST_SCORE, Ranking
+from laminer.analysis.mistakes import name_keys
 from laminer.cli import options
-from laminer.cli.streams import write_standard_output
-from laminer.errors import LaminerError
-from laminer.formats import read_annotated
-from laminer.formats.labels import Relabelling, check_declared_paths
-from laminer.formats.options import ReadOptions
-from laminer.tagging.folder import DEFAULT_MODEL
-from laminer.tagging.runtime import load
+from laminer.cli.scoring import Gold, GoldPath
+from laminer.cli.streams import check_files, write_standard_output
+from laminer.errors import LaminerError, printable
+from laminer.formats.files import write_file
+from laminer.tagging.folder import DEFAULT_MODEL, ModelFolder
+from laminer.tagging.runtime import tagger_of
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate(
-    gold: Annotated[Path, Argument(help="The file or folder with the right entities.")],
+    gold: GoldPath,
     model: Annotated[str | None, Option(help="The model to score. By default english.")] = None,
     predictions: Annotated[
         Path | None, Option(help="A file of predictions to score instead of a model.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with rates from 0 to 1.")] = False,
+    report: Annotated[Path | None, Option(help="An HTML page to write, with the mistakes.")] = None,
+    train: Annotated[
+        list[Path] | None, Option(help="For the report: the training data, if no model knows it.")
+    ] = None,
+    precision: Annotated[
+        float | None, Option(min=0, max=1, help="Find the --min-score for this precision.")
+    ] = None,
+    recall: Annotated[
+        float | None, Option(min=0, max=1, help="Find the --min-score for this recall.")
+    ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Leave out entities whose tags break their scheme.")
     ] = False,
@@ -48,6 +62,7 @@ def evaluate(
     annotates: options.Annotates = None,
 ) -> None:
     """Score a model, or a file of predictions, against annotated text."""
+    from laminer.reports.findings import render_threshold
     from laminer.reports.terminal import render_scores
 
     if model is not None and predictions is not None:
@@ -55,20 +70,49 @@ def evaluate(
     flags = options.reading(
         documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
     )
-    read_options = ReadOptions(scheme=scheme, **flags)
-    check_declared_paths(read_options, [gold])
-    truth = read_annotated(gold, format, encoding, read_options)
-    if not any(document.entities for document in truth):
-        raise LaminerError(
-            f"There are no entities in {gold}, so there is nothing to score against."
-        )
+    check_files(
+        [str(p) for p in (gold, predictions, *(train or ())) if p and p.exists()], report, None
+    )
+    truth = Gold(gold, format, encoding, flags | {"scheme": scheme})
+    names = name_keys(d for path in train for d in truth.read_beside(path)) if train else None
+    aims = {k: v for k, v in {"precision": precision, "recall": recall}.items() if v is not None}
     if predictions is not None:
-        guesses = iter(read_annotated(predictions, format, encoding, read_options))
+        guesses = truth.read_beside(predictions)
+        ranking = Ranking.of(truth.documents, guesses)
     else:
-        guesses = load(model or DEFAULT_MODEL, threads=threads, device=device).tag_many(truth)
-        # The model's labels are renamed and dropped too, as those of a file of predictions are.
-        relabel = Relabelling(ReadOptions(rename=flags["rename"], drop=flags["drop"]))
-        guesses = (relabel(guess, None) for guess in guesses)
-    report = scores.evaluate(truth, guesses, strict=strict, token_level=token_level)
-    shown = json.dumps(report.to_dict(), indent=2) + "\n" if as_json else render_scores(report)
-    write_standard_output([shown])
+        folder = ModelFolder.open(model or DEFAULT_MODEL)
+        tagger, names = tagger_of(folder, threads, device), names or folder.names()
+        guesses, ranking = list(truth.tagged_by(tagger)), None
+        if report or aims:
+            ranking = Ranking.of(truth.documents, truth.tagged_by(tagger, LOWEST_SCORE))
+    result = scores.evaluate(truth.documents, guesses, strict=strict, token_level=token_level)
+    _note_unmarked_labels(result)
+    if report is not None:
+        from laminer.reports.pages import report_page
+
+        title = f"{predictions or model or DEFAULT_MODEL} on {gold}"
+        page = report_page(
+            title, result, truth.documents, guesses, names=names, with_near_misses=ranking
+        )
+        write_file([page], report)
+
+    fields: dict[str, Any] = result.to_dict()
+    shown = render_scores(result)
+    for aim, wanted in aims.items():
+        if ranking is None:
+            raise LaminerError(f"--{aim} needs predictions, each with a score.")
+        point = (ranking.for_precision if aim == "precision" else ranking.for_recall)(wanted)
+        fields[f"threshold_for_{aim}"] = point and point._asdict()
+        shown += render_threshold(aim, wanted, point)
+    write_standard_output([json.dumps(fields, indent=2) + "\n" if as_json else shown])
+
+
+def _note_unmarked_labels(report: scores.Report) -> None:
+    marked = [label for label, score in report.by_label.items() if score.gold]
+    if unmarked := [label for label in report.by_label if label not in marked]:
+        logger.info(
+            printable(
+                f"The gold data has no {', '.join(unmarked)}, so those predictions count as wrong. "
+                f"If it does not mark them, add --annotates {','.join(marked)}."
+            )
+        )

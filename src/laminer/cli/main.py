@@ -7,17 +7,33 @@ from typing import Annotated
 
 import typer
 
+from laminer.cli.audit import audit
 from laminer.cli.check import check
+from laminer.cli.compare import compare
 from laminer.cli.convert import convert
 from laminer.cli.distill import distill
 from laminer.cli.evaluate import evaluate
+from laminer.cli.explain import explain
 from laminer.cli.pretrain import pretrain
+from laminer.cli.serve import serve
 from laminer.cli.tag import tag
 from laminer.cli.train import train
 from laminer.errors import LaminerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (tag, train, evaluate, convert, check, distill, pretrain):
+for command in (
+    tag,
+    train,
+    evaluate,
+    convert,
+    check,
+    compare,
+    audit,
+    explain,
+    distill,
+    pretrain,
+    serve,
+):
     app.command()(command)
 
 

@@ -27,7 +27,9 @@ def _labels(metavar: str, help: str) -> Any:
     return Option(metavar=metavar, help=f"{help}; may be repeated.", rich_help_panel=_LABELS)
 
 
-Threads = Annotated[int | None, Option(min=1, help="Cores to tag with. By default all.")]
+Model = Annotated[str, Option(help="A model folder, org/name on the hub, or the bundled english.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Threads = Annotated[int | None, Option(min=1, help="Cores to tag with. By default up to 8.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]
 To = Annotated[
     str | None,

@@ -11,6 +11,10 @@ from typer import Option
 logger = logging.getLogger(__name__)
 
 Output = Annotated[Path, Option("--output", "-o", help="The folder to make.")]
+Vectors = Annotated[
+    str | None,
+    Option(help="A word vector file or folder, an encoder's name, or none. By default English."),
+]
 Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")

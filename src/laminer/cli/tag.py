@@ -3,6 +3,7 @@
 import dataclasses
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from laminer.errors import LaminerError
 from laminer.formats import mirror
 from laminer.formats.files import STANDARD_INPUT
 from laminer.formats.options import ReadOptions
+from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.tagging.folder import DEFAULT_MODEL
 from laminer.tagging.runtime import load
 
@@ -25,7 +27,8 @@ def tag(
         list[str] | None, Argument(help="Files or folders to tag. By default standard input.")
     ] = None,
     text: Annotated[list[str] | None, Option(help="A text to tag; may be repeated.")] = None,
-    model: Annotated[str, Option(help="A model folder, or the bundled english.")] = DEFAULT_MODEL,
+    model: options.Model = DEFAULT_MODEL,
+    revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
     to: options.To = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A file, or a folder that mirrors the input.")
@@ -34,8 +37,17 @@ def tag(
     documents: options.Documents = None,
     labels: Annotated[str | None, Option(help="Keep only these labels: A,B")] = None,
     min_score: Annotated[
-        float, Option(min=0, max=1, help="Keep only entities with at least this probability.")
+        float,
+        Option(
+            min=0, max=1, help="Give all spans of this probability; under 0.5, near misses too."
+        ),
     ] = 0,
+    all_mentions: Annotated[
+        bool, Option("--all-mentions", help="Mark every other occurrence of a found name.")
+    ] = False,
+    phrases: Annotated[
+        list[Path] | None, Option(help="A list of phrases that must get a label; may be repeated.")
+    ] = None,
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
@@ -44,12 +56,43 @@ def tag(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Do again the files that an output folder has.")
     ] = False,
+    ray: Annotated[
+        bool, Option("--ray", help="Tag JSON lines or Parquet on Ray, into the folder -o.")
+    ] = False,
+    ray_address: Annotated[
+        str | None, Option(help="A Ray cluster's HOST:PORT, or auto. By default a local Ray.")
+    ] = None,
 ) -> None:
     """Find the entities in text. On a terminal they are highlighted."""
+    if ray or ray_address:
+        from laminer.integrations.ray.bulk import tag_files
+
+        unsupported = {"--text": text, "--documents": documents, "--overwrite": overwrite}
+        tag_files(
+            paths,
+            output,
+            address=ray_address,
+            model=model,
+            revision=revision,
+            labels=labels,
+            min_score=min_score,
+            format=format,
+            encoding=encoding,
+            column=column,
+            to=to,
+            threads=threads,
+            device=device,
+            unsupported={**unsupported, "--all-mentions": all_mentions, "--phrases": phrases},
+        )
+        return
     paths = paths or ([] if text else [STANDARD_INPUT])
     check_files(paths, output, to, advice=" To tag a text itself, use --text.")
-    tagger = load(model, threads=threads, device=device)
-    wanted = _wanted_labels(labels, tagger.labels)
+    tagger = load(model, threads=threads, device=device, revision=revision)
+    rules = labels_by_phrase(read_phrases(phrases or [], encoding))
+    wanted = _wanted_labels(labels, tuple(sorted({*tagger.labels, *rules.values()})))
+    tag_many = partial(
+        tagger.tag_many, min_score=min_score, all_mentions=all_mentions, phrases=rules
+    )
     unit = documents.value if documents else None
 
     def from_files(paths: Sequence[str]) -> Iterator[Document]:
@@ -58,21 +101,19 @@ def tag(
             yield from formats.stream(path, format, encoding, read_options)
 
     def tagged(paths: Sequence[str]) -> Iterator[Document]:
-        yield from tagger.tag_many(text or [])
+        yield from tag_many(text or [])
         if all(p != STANDARD_INPUT and (Path(p).is_file() or Path(p).is_dir()) for p in paths):
-            yield from tagger.tag_many(from_files(paths))
+            yield from tag_many(from_files(paths))
         else:
             for group in as_they_arrive(from_files(paths)):
-                yield from tagger.tag_many(group)
+                yield from tag_many(group)
 
     def filtered(document: Document) -> Document:
-        kept = [e for e in document.entities if e.label in wanted and (e.score or 0) >= min_score]
-        return dataclasses.replace(
-            document, entities=tuple(kept), labels=frozenset(wanted) if labels else None
-        )
+        kept = tuple(entity for entity in document.entities if entity.label in wanted)
+        return dataclasses.replace(document, entities=kept, labels=frozenset(wanted))
 
     def results(*paths: str) -> Iterator[Document]:
-        return map(filtered, tagged(paths)) if labels or min_score else tagged(paths)
+        return map(filtered, tagged(paths)) if labels else tagged(paths)
 
     if output is not None and not text and mirror.is_wanted(paths, output):
         mirror.write(paths, output, results, format=to, scheme=scheme, overwrite=overwrite)

@@ -1,48 +1,42 @@
 """laminer train"""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from laminer import training
-from laminer.cli import options
-from laminer.settings import parse_assignments
-
-logger = logging.getLogger(__name__)
+from laminer.cli import options, run_options
+from laminer.settings import PRESETS, parse_assignments
 
 
 def train(
     paths: Annotated[list[Path], Argument(help="Annotated files or folders.")],
-    output: Annotated[Path, Option("--output", "-o", help="The model folder to make.")],
+    output: run_options.Output,
     dev: Annotated[
         Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
     ] = None,
-    preset: Annotated[
-        str | None, Option(help="fast (the default), accurate, amff, multi-context or taglm.")
+    preset: Annotated[str | None, Option(help=f"{', '.join(PRESETS)}. By default fast.")] = None,
+    start_from: Annotated[
+        str | None, Option("--from", help="A model to go on from, such as english.")
     ] = None,
-    vectors: Annotated[
-        str | None,
-        Option(
-            help="A word vector file or folder, an encoder's name, or none. By default English."
-        ),
+    lexicon: Annotated[
+        list[Path] | None, Option(help="A phrase list to use as evidence; may be repeated.")
     ] = None,
+    vectors: run_options.Vectors = None,
     encoder: Annotated[
         str | None,
-        Option(help="A language model: a Hugging Face name or folder, ELMo's folder, or none."),
+        Option(help="A language model: a Hugging Face name, a folder, or none."),
     ] = None,
-    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
-    assignments: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")
-    ] = None,
+    config: run_options.Config = None,
+    assignments: run_options.Assignments = None,
     epochs: Annotated[
         int | None, Option(help="By default the preset's; more for tiny data.")
     ] = None,
-    seed: Annotated[int | None, Option(help="The same seed gives the same model.")] = None,
-    device: Annotated[str, Option(help="cpu, cuda or mps.")] = "cpu",
-    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing model.")] = False,
+    seed: run_options.Seed = None,
+    device: run_options.Device = "cpu",
+    resume: run_options.Resume = False,
+    overwrite: run_options.Overwrite = False,
     documents: options.Documents = None,
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
@@ -56,12 +50,14 @@ def train(
     annotates: options.Annotates = None,
 ) -> None:
     """Train a model on annotated text."""
-    try:
+    with run_options.resumable():
         training.train(
             paths,
             dev=dev,
             output=output,
             preset=preset,
+            start_from=start_from,
+            lexicon=lexicon or None,
             vectors=vectors,
             encoder=encoder,
             epochs=epochs,
@@ -77,6 +73,3 @@ def train(
                 documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
             ),
         )
-    except KeyboardInterrupt:
-        logger.info("Stopped. To go on from the last finished epoch, add --resume.")
-        raise

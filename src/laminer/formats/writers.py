@@ -55,6 +55,7 @@ WRITERS = {
         ("other keys", "the text around entities"),
         opening="\ufeff",
     ),
+    "html": Writer("laminer.reports.pages:write_documents", (".html", ".htm")),
     "redacted": Writer("laminer.formats.redacted:write", (".txt",)),
     "text": Writer("laminer.formats.plain:write", (".txt",), ("ids", "other keys", "entities")),
 }
@@ -82,7 +83,7 @@ def write(
     format: str | None = None,
     scheme: str = "IOB2",
 ) -> None:
-    """Write documents as jsonl, conll, brat, pubtator, label-studio, csv, redacted or text.
+    """Write documents as jsonl, conll, brat, pubtator, label-studio, csv, html, redacted or text.
 
     By default the name decides, or else jsonl. What the format cannot hold is counted and logged.
     """

@@ -60,7 +60,7 @@ class Component:
             return self.tagger.labels
         with suppress(LaminerError):
             if not is_hub_name(self.model, self.revision):
-                return ModelFolder.open(self.model).manifest.labels
+                return ModelFolder.open(self.model).manifest.all_labels
         return ()
 
     def __call__(self, doc: Doc) -> Doc:

@@ -4,9 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from laminer.layers.notes import note
-
-# Keeps the mean of no occurrences at zero, and that of a few doubtful ones small.
-_PRIOR_WEIGHT = 0.1
+from laminer.tagging.explanation import MEMORY_PRIOR
 
 
 class DocumentMemory(nn.Module):
@@ -32,7 +30,7 @@ class DocumentMemory(nn.Module):
         own = torch.cat([gates * values, gates], dim=1)
         total = _running_totals if torch.onnx.is_in_onnx_export() else _scattered_totals
         weighted, weights = (total(own, mentions) - own).split([values.shape[1], 1], dim=1)
-        return torch.cat([values, weighted / (weights + _PRIOR_WEIGHT)], dim=1)
+        return torch.cat([values, weighted / (weights + MEMORY_PRIOR)], dim=1)
 
 
 def _scattered_totals(rows: Tensor, groups: Tensor) -> Tensor:

@@ -44,10 +44,7 @@ class LaneLSTM(nn.Module):
     def _run(self, steps: Tensor, input_weights: Tensor) -> Tensor:
         initial = steps.new_zeros(2, steps.shape[1], self.width // 2)
         directions = zip(input_weights, self.state_weights, self.bias, strict=True)
-        parts = [w for own in directions for w in (*own, torch.zeros_like(own[2]))]
-        # cuDNN wants them in one block of memory.
-        block = torch.cat([part.flatten() for part in parts]).split([p.numel() for p in parts])
-        weights = [flat.view_as(part) for flat, part in zip(block, parts, strict=True)]
+        weights = [w for parts in directions for w in (*parts, torch.zeros_like(parts[2]))]
         states, _, _ = torch.lstm(
             steps,
             (initial, initial),

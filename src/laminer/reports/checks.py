@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from laminer.analysis.checks import CheckReport
+from laminer.errors import printable
 from laminer.formats.problems import Kind
-from laminer.reports.terminal import printable
 
 _SHOWN_NOTICES = 3  # of a kind that needs no mending
 

@@ -20,10 +20,15 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         f"entities. Epoch {training['best_epoch']} of {len(training['history'])} was kept.",
         f"- Word vectors: {_literal(manifest['settings']['vectors'] or 'english')}.",
         f"- Language model: {_literal(manifest['settings']['encoder'])}.",
-        "- The folder holds frequent words of the training text. Share it as you would that text.",
+        "- The folder holds frequent words of the training text, hashes of its names, and any "
+        "phrase lists. Share it as you would that text.",
     ]
     if taught := training["model_labelled_documents"]:
         lines.insert(-3, f"- Distilled: it learned from {taught:,} model-labelled documents.")
+    if training["start"]:
+        kept = [_literal(label) for part in manifest["earlier"] for label in part["labels"]]
+        also = f", whose network still finds {', '.join(kept)}" if kept else ""
+        lines.insert(-3, f"- It went on from {_literal(training['start'])}{also}.")
     if scores is not None:
         rows = [(_literal(label), score) for label, score in scores["by_label"].items()]
         rows += [("**All**", scores), ("Names unseen in training", scores["unseen_names"])]

@@ -1,6 +1,5 @@
 """Entities and scores on a terminal. Users' text is never read as markup or as escape codes."""
 
-import re
 import zlib
 from collections.abc import Iterable
 
@@ -11,13 +10,9 @@ from rich.text import Text
 
 from laminer.analysis.scores import Report, Score
 from laminer.documents import Document
+from laminer.errors import printable
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
-_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def print_documents(documents: Iterable[Document]) -> None:

@@ -35,15 +35,20 @@ def resolve_settings(
     config: PathLike | None,
     overrides: Mapping[str, Any],
     presets: Mapping[str, type[S]] = PRESETS,  # type: ignore[assignment]
+    inherited: Mapping[str, Any] | None = None,
 ) -> tuple[str, S]:
-    """The preset's name and settings. Overrides beat the file, and the file beats the defaults."""
+    """The preset's name and settings. Overrides beat the file, and the file beats what is
+    `inherited` from another model, which beats the defaults.
+    """
     from_file = _read_toml(config) if config is not None else {}
     named_in_file = from_file.pop("preset", "fast")
     preset = preset or str(named_in_file)
     if preset not in presets:
         raise LaminerError(f"There is no preset {preset!r}. Choose from {', '.join(presets)}.")
     try:
-        return preset, presets[preset].model_validate(from_file | dict(overrides))
+        return preset, presets[preset].model_validate(
+            {**(inherited or {}), **from_file, **overrides}
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         if not problem["loc"]:

@@ -31,6 +31,7 @@ class Settings(BaseModel):
     row_tokens: Count = 64
     dev_share: Share = 0.1
     max_nesting: Count = 2
+    keep_old_labels: Literal["unmarked", "all", "none"] = "unmarked"  # those of --from
 
     vectors: str | None = None  # a path, a Hugging Face name or "none"; by default the bundled ones
     max_vectors: Annotated[int, Field(ge=1, lt=2**24)] = 1_000_000
@@ -116,6 +117,19 @@ class StudentSettings(FastSettings):
         if self.encoder != "none" or self.batch_sentences:
             raise ValueError("a student takes no encoder and no batch_sentences")
         return self
+
+
+class AuditSettings(FastSettings):
+    """`fast` as `audit` trains it, once for each fold."""
+
+    folds: Annotated[int, Field(ge=2, le=20)] = 5
+    tokens_per_fold: Count = 700_000  # read over all epochs, which bounds the time
+
+    word_width: Width = 128
+    sentence_width: Width = 80
+    memory_width: Width = 40
+    document_width: Width = 96
+    learning_rate: Positive = 5e-3
 
 
 class AccurateSettings(FastSettings):

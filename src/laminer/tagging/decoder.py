@@ -19,6 +19,8 @@ from laminer.tagging.viterbi import best_path
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import Indices
 
+_LEAST_SCORE = 1e-4  # bounds the number of spans
+
 
 class Found(NamedTuple):
     """Arrays with one entry per entity."""
@@ -37,13 +39,22 @@ class Decoder:
     end: Floats  # [layers, tags]
     temperature: float = 1.0
 
-    def decode(self, emissions: Floats, lengths: Sequence[int], layer: int) -> Found:
-        """`emissions` [tokens, tags] are one layer's, for chains laid end to end."""
+    def decode(
+        self, emissions: Floats, lengths: Sequence[int], layer: int, min_score: float = 0
+    ) -> Found:
+        """`emissions` [tokens, tags] are one layer's, for chains laid end to end.
+
+        Given a `min_score`, the result is every span that reaches it, on the best path or not.
+        """
         tags, steps = self.tags, Steps(np.array(lengths))
         scores, pairs = emissions[:, : len(tags)], emissions[:, len(tags) :]
         scores, moves = self.potentials(scores - row_maxima(scores), pairs, steps, layer)
         if pairs.size:
             moves -= moves.max(axis=(1, 2), keepdims=True)
+        if min_score:
+            sums = PathSums(scores / self.temperature, moves / self.temperature, steps)
+            # Scores are shown rounded, and one that is shown as the threshold should pass it.
+            return self._likely_spans(sums, max(min_score - 5e-7, _LEAST_SCORE))
         path = best_path(scores, moves, steps, tags)
         inside = np.flatnonzero(path != tags.outside)
         spelled = path[inside]
@@ -55,6 +66,24 @@ class Decoder:
             sums = PathSums(scores, moves / self.temperature, steps)
             chances = sums.of_spans(starts, ends - starts, spelled)
         return Found(starts, ends, tags.label_of[path[starts]], chances)
+
+    def _likely_spans(self, sums: PathSums, min_score: float) -> Found:
+        """A span only loses probability as it grows, so few have to be followed."""
+        single, begin, inner, end = (self.tags.block(prefix).start for prefix in "SBIE")
+        n_labels = len(self.tags.labels)
+        marginals = sums.marginals(np.arange(len(sums.steps.forward)))
+        starts, labels = np.nonzero(marginals[:, single : single + n_labels] >= min_score)
+        found = [(starts, starts + 1, labels, marginals[starts, single + labels])]
+        starts, labels = np.nonzero(marginals[:, begin : begin + n_labels] >= min_score)
+        chances, previous, length = marginals[starts, begin + labels], begin, 1
+        while len(starts):
+            following = chances[:, None] * sums.given_previous(starts + length, previous + labels)
+            ended, chances = (following[np.arange(len(starts)), t + labels] for t in (end, inner))
+            previous, length = inner, length + 1
+            kept = ended >= min_score
+            found.append((starts[kept], starts[kept] + length, labels[kept], ended[kept]))
+            starts, labels, chances = (a[chances >= min_score] for a in (starts, labels, chances))
+        return Found(*map(np.concatenate, zip(*found, strict=True)))
 
     def potentials(
         self, scores: Floats, pairs: Floats, steps: Steps, layer: int

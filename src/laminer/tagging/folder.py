@@ -14,12 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from laminer.errors import LaminerError, PathLike, file_errors
 from laminer.features.batches import Reading
 from laminer.features.encoder_text import EncoderText
+from laminer.features.lexicon import Lexicon
 from laminer.features.vectors import Arrays, WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.tagging import hub, vetting
 from laminer.text.tokens import TokenRule
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "bundled"
 DEFAULT_MODEL = "english"
 
@@ -27,6 +28,8 @@ MANIFEST = "model.json"
 CARD = "README.md"
 VOCABULARY = "vocabulary.json"
 ENCODER_TEXT = "encoder.json"
+LEXICON = "lexicon.json"
+NAMES = "names.safetensors"
 VECTORS = "vectors.safetensors"
 WEIGHTS = "weights.safetensors"
 
@@ -59,6 +62,8 @@ class Manifest(BaseModel):
     training: dict[str, Any]
     dev_scores: dict[str, Any] | None
     checksums: dict[FileName, int]  # CRC-32 of every file but the manifest and the card
+    # The models that this one went on from and still needs, the latest first
+    earlier: list["Earlier"] = []
 
     @field_validator("labels")
     @classmethod
@@ -76,16 +81,26 @@ class Manifest(BaseModel):
         return reading
 
     @property
+    def all_labels(self) -> tuple[str, ...]:
+        """`labels` are only those of its own network."""
+        return tuple(sorted(set(self.labels).union(*(part.labels for part in self.earlier))))
+
+    @property
     def files(self) -> list[str]:
         """Those that Laminer reads, whatever else the checksums name."""
-        known = {
-            VOCABULARY,
-            ENCODER_TEXT,
-            VECTORS,
-            WEIGHTS,
-            *(g.file for g in self.graphs.values()),
-        }
+        known = {VOCABULARY, ENCODER_TEXT, LEXICON, NAMES, VECTORS, WEIGHTS}
+        known.update(graph.file for graph in self.graphs.values())
+        for part in self.earlier:
+            known.update(part.prefix + name for name in part.manifest.files)
         return sorted(known.intersection(self.checksums))
+
+
+class Earlier(BaseModel):
+    """Its files have a prefix, except the word vectors, which all share."""
+
+    prefix: FileName
+    labels: tuple[str, ...]  # those that it is still asked for
+    manifest: Manifest
 
 
 @dataclass(frozen=True)
@@ -93,6 +108,7 @@ class ModelFolder:
     path: Path
     manifest: Manifest
     commit: str | None = None  # of a model from the hub
+    prefix: str = ""  # of an earlier model within the folder
 
     @classmethod
     def open(cls, model: PathLike, revision: str | None = None) -> Self:
@@ -111,7 +127,7 @@ class ModelFolder:
         return self.path == BUNDLED / DEFAULT_MODEL
 
     def read(self, name: str) -> bytes:
-        path = self.path / name
+        path = self.path / (name if name == VECTORS else self.prefix + name)
         with file_errors("read", path):
             if name not in self.manifest.checksums or not path.is_file():
                 raise damaged(path, "is missing")
@@ -159,6 +175,25 @@ class ModelFolder:
     def encoder_text(self) -> EncoderText:
         with self.faults_named(ENCODER_TEXT):
             return EncoderText.from_description(json.loads(self.read(ENCODER_TEXT)))
+
+    def lexicon(self) -> Lexicon | None:
+        if LEXICON not in self.manifest.checksums:
+            return None
+        with self.faults_named(LEXICON):
+            return Lexicon(**json.loads(self.read(LEXICON)))
+
+    def names(self) -> set[int] | None:
+        """The keys of the names in its training data, which format version 1 does not have."""
+        if NAMES not in self.manifest.checksums:
+            return None
+        with self.faults_named(NAMES):
+            return set(safetensors.numpy.load(self.read(NAMES))["keys"].tolist())
+
+    def earlier(self) -> list[tuple["ModelFolder", tuple[str, ...]]]:
+        return [
+            (ModelFolder(self.path, part.manifest, self.commit, part.prefix), part.labels)
+            for part in self.manifest.earlier
+        ]
 
     def contents(self) -> dict[str, bytes]:
         """The files of a copy of this model."""

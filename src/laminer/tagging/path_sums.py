@@ -93,6 +93,12 @@ class PathSums:
         weights = arriving * self.onward(tokens)
         return weights / weights.sum(axis=1, keepdims=True)
 
+    def given_previous(self, tokens: Indices, previous_tags: Indices) -> Doubles:
+        """p(y_t | y_t-1)"""
+        leaving = self.moves[tokens if len(self.moves) > 1 else 0, previous_tags]
+        weights = leaving * self.onward(tokens)
+        return weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(np.float64).tiny)
+
     def of_spans(self, starts: Indices, lengths: Indices, tags: Indices) -> Doubles:
         """p(y_s..y_e) = p(y_s) Π_{s < t ≤ e} p(y_t | y_t-1). The spans' `tags` lie end to end."""
         firsts = lengths.cumsum() - lengths
@@ -100,8 +106,6 @@ class PathSums:
         chances[firsts] = self.marginals(starts)[np.arange(len(starts)), tags[firsts]]
         tokens = np.arange(len(tags)) + (starts - firsts).repeat(lengths)
         later = np.flatnonzero(tokens != starts.repeat(lengths))
-        leaving = self.moves[tokens[later] if len(self.moves) > 1 else 0, tags[later - 1]]
-        options = leaving * self.onward(tokens[later])
-        totals = np.maximum(options.sum(axis=1), np.finfo(np.float64).tiny)
-        chances[later] = options[np.arange(len(later)), tags[later]] / totals
+        following = self.given_previous(tokens[later], tags[later - 1])
+        chances[later] = following[np.arange(len(later)), tags[later]]
         return np.multiply.reduceat(chances, firsts)

@@ -13,6 +13,8 @@ from laminer.features.quantization import Floats
 from laminer.features.vectors import Arrays
 from laminer.features.word_cache import WordCache
 from laminer.tagging.decoder import Decoder
+from laminer.tagging.explanation import Explainer
+from laminer.tagging.finder import Finder
 from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST, ModelFolder, damaged
 from laminer.tagging.tagger import Tagger
 from laminer.text.tagset import TagSet
@@ -23,24 +25,54 @@ _MAX_DEFAULT_THREADS = 8
 
 
 def load(
-    model: PathLike = DEFAULT_MODEL, *, threads: int | None = None, device: str = "cpu"
+    model: PathLike = DEFAULT_MODEL,
+    *,
+    threads: int | None = None,
+    device: str = "cpu",
+    revision: str | None = None,
 ) -> Tagger:
-    """Load the bundled model "english", or a model folder.
+    """Load the bundled model "english", a model folder, or "org/name" on the Hugging Face hub.
 
-    `threads` bounds the cores that the network uses; by default it uses all, up to 8.
+    `threads` bounds the cores that the network uses; by default it uses all, up to 8. `revision`
+    is a branch, tag or commit on the hub.
     """
     if threads is not None and threads < 1:
         raise LaminerError(f"threads must be 1 or more, not {threads}.")
-    folder = ModelFolder.open(model)
+    return tagger_of(ModelFolder.open(model, revision), threads, device)
+
+
+def tagger_of(folder: ModelFolder, threads: int | None = None, device: str = "cpu") -> Tagger:
+    threads = threads or _usable_cores()
+    with folder.faults_named():
+        finder, explainer = _open_network(folder, threads, device)
+        earlier = [(_open_network(f, threads, device)[0], labels) for f, labels in folder.earlier()]
+        tagger = Tagger(finder, earlier, explainer)
+        if not folder.bundled:
+            tagger.tag("A trial.")  # parts that do not fit together should fail here
+        return tagger
+
+
+def _open_network(folder: ModelFolder, threads: int, device: str) -> tuple[Finder, Explainer]:
     manifest, weights = folder.manifest, folder.weights()
     tags = TagSet(manifest.labels)
     crf = [weights[f"crf.{name}"] for name in ("transitions", "start", "end")]
     if crf[0].shape[-1] != len(tags) or not {"word", "context"} <= manifest.graphs.keys():
         raise damaged(folder.path / MANIFEST, "does not describe the weights beside it")
     decoder = Decoder(tags, crf[0], crf[1], crf[2], manifest.temperature)
-    threads = threads or _usable_cores()
     scorer = OnnxScorer(folder, threads, device)
-    return Tagger(manifest.token_rule, scorer, decoder, manifest.reading, threads)
+    fusion_weights = {}
+    if "fusion_weights" in weights:
+        parts = [
+            *manifest.settings["components"],
+            *["language model"] * ("encoder" in manifest.graphs),
+        ]
+        shares = weights["fusion_weights"].tolist()
+        fusion_weights = dict(zip([*parts, "lexicon"], shares, strict=False))
+    notes = scorer.notes if manifest.graphs["context"].explanations else None
+    return (
+        Finder(manifest.token_rule, scorer, decoder, manifest.reading, threads),
+        Explainer(manifest.token_rule, manifest.reading, notes, fusion_weights),
+    )
 
 
 class OnnxScorer:
@@ -54,7 +86,7 @@ class OnnxScorer:
         if rounded is not None and device == "cpu" and not exact:
             self._graphs["encoder"] = rounded
         self._reading = folder.manifest.reading
-        self._vocabulary = folder.vocabulary()
+        self._vocabulary, self._lexicon = folder.vocabulary(), folder.lexicon()
         self._encoder_text = folder.encoder_text() if "encoder" in self._graphs else None
         self._sessions = {
             name: open_session(folder.read(graph.file), threads if name == "encoder" else 1, device)
@@ -63,21 +95,30 @@ class OnnxScorer:
         self._word_states = WordCache(self._describe, CACHED_WORDS)
 
     def __call__(self, passages: Sequence[Passage]) -> Callable[[], Floats]:
-        batch = make_batch(passages, self._word_states, self._reading)
+        inputs = self._inputs(passages)
+        return lambda: self._run("context", inputs)["emissions"]
+
+    def notes(self, passage: Passage) -> Arrays:
+        inputs = self._inputs([passage])
+        return inputs | self._run("context", inputs, self._graphs["context"].explanations)
+
+    def _inputs(self, passages: Sequence[Passage]) -> Arrays:
+        batch = make_batch(passages, self._word_states, self._reading, self._lexicon)
         if self._encoder_text is not None:
             windows = (w for passage in passages for w in self._encoder_text.windows(passage))
             encoded = [self._run("encoder", window)["encoded"] for window in windows]
             batch.tokens["encoded"] = np.concatenate(encoded)
-        return lambda: self._run("context", batch.words | batch.tokens)["emissions"]
+        return batch.words | batch.tokens
 
     def _describe(self, words: Sequence[str]) -> Arrays:
         features = self._vocabulary.encode(words)
         return self._run("word", features) | {"memory_keys": features["memory_keys"]}
 
-    def _run(self, name: str, arrays: Arrays) -> Arrays:
+    def _run(self, name: str, arrays: Arrays, wanted: list[str] | None = None) -> Arrays:
         graph = self._graphs[name]
-        outputs = self._sessions[name].run(graph.outputs, {k: arrays[k] for k in graph.inputs})
-        return dict(zip(graph.outputs, outputs, strict=True))
+        wanted = wanted or graph.outputs
+        outputs = self._sessions[name].run(wanted, {key: arrays[key] for key in graph.inputs})
+        return dict(zip(wanted, outputs, strict=True))
 
 
 def _usable_cores() -> int:

@@ -1,164 +1,107 @@
-"""Texts in, documents with entities out."""
+"""A loaded model, as a program uses it."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
-from typing import NamedTuple
-
-import numpy as np
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
-from laminer.features.batches import Reading
-from laminer.features.passages import Passage, Window, batched, starts_within
-from laminer.features.quantization import Floats
-from laminer.tagging.chains import cut_chains
-from laminer.tagging.decoder import Decoder
-from laminer.tagging.pipeline import Task, results_in_order
-from laminer.text.tokens import TokenRule, Tokens, tokenize
-
-# Passages -> a call that runs the network on them, in any thread. That gives scores
-# [tokens, layers, tags], and for a pairwise CRF those of tag pairs after them.
-Scorer = Callable[[Sequence[Passage]], Callable[[], Floats]]
-
-_BATCH_SCORES = 1_000_000  # tokens × tags, which bounds memory under many labels
-
-
-class _Job(NamedTuple):
-    document: Document
-    tokens: Tokens
-    whole: Passage
-    entities: list[Entity]
-
-
-_Piece = tuple[_Job, Window]
-
-
-class _Chain(NamedTuple):
-    job: _Job
-    start: int  # of the emissions, in the document
-    emissions: Floats
-    own: range  # entities that start here belong to this chain
+from laminer.tagging.explanation import Explainer, Explanation
+from laminer.tagging.finder import Finder, Finding
+from laminer.tagging.mentions import PhraseRules, with_all_mentions, without_overlapped
 
 
 class Tagger:
     """A loaded model; get one from `laminer.load` or `laminer.train`. Threads may share it."""
 
     def __init__(
-        self, rule: TokenRule, scorer: Scorer, decoder: Decoder, reading: Reading, threads: int = 1
+        self,
+        finder: Finder,
+        earlier: Sequence[tuple[Finder, Sequence[str]]] = (),
+        explainer: Explainer | None = None,
     ) -> None:
-        self._rule = rule
-        self._scorer = scorer
-        self._decoder = decoder
-        self._reading = reading
-        self._threads = threads
-        self._batch_tokens = min(reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
+        """`earlier` are the models that this one went on from, each with the labels left to it."""
+        self._finder, self._earlier, self._explainer = finder, earlier, explainer
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self._decoder.tags.labels
+        kept = (label for _, labels in self._earlier for label in labels)
+        return tuple(sorted({*self._finder.labels, *kept}))
 
-    def tag(self, text: str | Document) -> Document:
-        """Find the entities of a text. A Document keeps all it has, except its entities."""
-        (document,) = self.tag_many([text])
+    def tag(
+        self,
+        text: str | Document,
+        *,
+        min_score: float = 0,
+        all_mentions: bool = False,
+        phrases: Mapping[str, str] | None = None,
+    ) -> Document:
+        """Find the entities of a text. A Document keeps all it has, except its entities.
+
+        With `min_score` the result is every span of at least that probability, so below 0.5 it
+        has near misses too, which may overlap. `all_mentions` adds every other occurrence of a
+        name that was found. `phrases` maps phrases to the labels that they must get.
+        """
+        (document,) = self.tag_many(
+            [text], min_score=min_score, all_mentions=all_mentions, phrases=phrases
+        )
         return document
 
-    def tag_many(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        """Tag texts in order, reading ahead by about 16,000 words for each thread."""
+    def tag_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        min_score: float = 0,
+        all_mentions: bool = False,
+        phrases: Mapping[str, str] | None = None,
+    ) -> Iterator[Document]:
+        """Tag texts in order as `tag` does, reading ahead by about 16,000 words for each thread."""
         if isinstance(texts, str | Document):
             raise LaminerError("tag_many takes several texts. For one, call tag.")
-        return self._stream(texts)
+        if not 0 <= min_score <= 1:
+            raise LaminerError(f"min_score is a probability from 0 to 1, not {min_score}.")
+        rules = _rules(tuple(phrases.items())) if phrases else None
 
-    def _stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        batches = batched(self._pieces(texts), _size, self._batch_tokens)
-        unfinished: list[_Chain] = []  # the last chain of a document that goes on
-        for batch, scores in results_in_order(map(self._task, batches), self._threads):
-            if scores is not None:
-                self._decode(self._chains(batch, scores, unfinished))
-            for job, window in batch:
-                if window.end == len(job.whole):
-                    entities = _properly_nested(job.entities)
-                    yield dataclasses.replace(
-                        job.document, entities=entities, annotated=True, labels=None
-                    )
+        def finished(document: Document, entities: Sequence[Entity]) -> Document:
+            if rules is not None:
+                entities = rules.apply(document.text, entities)
+            if all_mentions:
+                entities = with_all_mentions(document.text, entities)
+            return dataclasses.replace(
+                document, entities=tuple(entities), annotated=True, labels=None
+            )
 
-    def _pieces(self, texts: Iterable[str | Document]) -> Iterator[_Piece]:
-        """Each document's passages; for one without tokens, an empty window."""
-        for text in texts:
-            document = text if isinstance(text, Document) else Document(text)
-            tokens = tokenize(document, self._rule)
-            job = _Job(document, tokens, Passage.of(tokens), [])
-            for window in self._reading.passages(job.whole) if tokens else [Window(0, 0, 0, 0)]:
-                yield job, window
+        found = self._finder.find(texts, min_score)
+        for finder, labels in self._earlier:
+            found = _with_earlier(found, finder, labels, min_score)
+        return (finished(*finding) for finding in found)
 
-    def _task(self, batch: list[_Piece]) -> Task[tuple[list[_Piece], Floats | None]]:
-        passages = [job.whole.part(w.read_start, w.read_end) for job, w in batch if w.end]
-        run = self._scorer(passages) if passages else lambda: None
-        return Task(lambda: (batch, run()), sum(map(_size, batch)) < self._batch_tokens)
-
-    def _chains(
-        self, batch: list[_Piece], scores: Floats, unfinished: list[_Chain]
-    ) -> list[_Chain]:
-        """The chains that a batch completes. One that it does not is kept in `unfinished`."""
-        chains = []
-        offsets = accumulate((w.read_end - w.read_start for _, w in batch), initial=0)
-        for (job, window), offset in zip(batch, offsets, strict=False):
-            if not window.end:
-                continue
-            offset -= window.read_start
-            emissions, lead = scores[offset + window.start : offset + window.end], 0
-            if unfinished:
-                held = unfinished.pop()
-                emissions, lead = np.concatenate([held.emissions, emissions]), held.own.start
-            first = window.end - len(emissions)
-            blocks = starts_within(job.whole.block_starts, first, window.end)
-            for a, start, end, b in cut_chains(emissions, blocks, lead, self._decoder.tags):
-                chains.append(_Chain(job, first + a, emissions[a:b], range(start - a, end - a)))
-            if window.end < len(job.whole):
-                unfinished.append(chains.pop())
-        return chains
-
-    def _decode(self, chains: list[_Chain]) -> None:
-        if not chains:
-            return
-        emissions = np.concatenate([chain.emissions for chain in chains])
-        lengths = [len(chain.emissions) for chain in chains]
-        offsets, labels = np.cumsum([0, *lengths]), self.labels
-        for layer in range(emissions.shape[1]):
-            found = self._decoder.decode(emissions[:, layer], lengths, layer)
-            owners = offsets.searchsorted(found.starts, side="right") - 1
-            for owner, first, stop, label, score in zip(
-                owners.tolist(),
-                (found.starts - offsets[owners]).tolist(),
-                (found.ends - offsets[owners]).tolist(),
-                found.labels.tolist(),
-                found.scores.round(6).tolist(),
-                strict=True,
-            ):
-                job, shift, _, own = chains[owner]
-                if first not in own:
-                    continue
-                start = job.tokens.starts.item(shift + first)
-                end = job.tokens.ends.item(shift + stop - 1)
-                text = job.document.text[start:end]
-                job.entities.append(Entity(start, end, labels[label], text=text, score=score))
+    def explain(self, text: str | Document) -> Explanation:
+        """The entities of one text, each with what the network weighed in finding it."""
+        if self._explainer is None:
+            raise LaminerError("Only a saved model can explain its results.")
+        ((document, entities),) = self._finder.find([text], 0)
+        return self._explainer(dataclasses.replace(document, entities=tuple(entities)))
 
 
-def _size(piece: _Piece) -> int:
-    """Tokens, but such that a batch of empty texts or of giant words is bounded too."""
-    job, window = piece
-    characters = 0 if window.start else len(job.document.text)
-    return max(window.end - window.start, 4 + characters // 50)
+_rules = lru_cache(maxsize=1)(PhraseRules)  # calls of `tag` tend to repeat one list
 
 
-def _properly_nested(entities: list[Entity]) -> tuple[Entity, ...]:
-    """Layers are decoded apart. Of two entities that coincide or cross, the first stays."""
-    kept: dict[tuple[int, int, str], Entity] = {}
-    open_ends: list[int] = []
-    for entity in sorted(entities, key=lambda entity: (entity.start, -entity.end)):
-        while open_ends and open_ends[-1] <= entity.start:
-            open_ends.pop()
-        if not open_ends or entity.end <= open_ends[-1]:
-            kept.setdefault((entity.start, entity.end, entity.label), entity)
-            open_ends.append(entity.end)
-    return tuple(kept.values())
+def _with_earlier(
+    found: Iterator[Finding], finder: Finder, labels: Sequence[str], min_score: float
+) -> Iterator[Finding]:
+    """An earlier model's entities count where the later one finds none."""
+    waiting: deque[Sequence[Entity]] = deque()
+
+    def documents() -> Iterator[Document]:
+        for document, entities in found:
+            waiting.append(entities)
+            yield document
+
+    for document, entities in finder.find(documents(), min_score):
+        later = waiting.popleft()
+        # A near miss does not put anything aside.
+        sure = [e for e in later if not min_score or (e.score or 0) >= 0.5]
+        kept = without_overlapped((entity for entity in entities if entity.label in labels), sure)
+        yield document, [*later, *kept]

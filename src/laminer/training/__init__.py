@@ -4,16 +4,18 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from laminer.documents import Document
-from laminer.errors import PathLike, needs_extra
+from laminer.errors import LaminerError, PathLike, needs_extra
 from laminer.formats import as_items, read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
 from laminer.settings import resolve_settings
+from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 
@@ -26,6 +28,8 @@ def train(
     dev: Data | None = None,
     output: PathLike | None = None,
     preset: str | None = None,
+    start_from: PathLike | None = None,
+    lexicon: PathLike | Iterable[PathLike] | None = None,
     vectors: PathLike | None = None,
     encoder: PathLike | None = None,
     epochs: int | None = None,
@@ -53,16 +57,24 @@ def train(
     `data` and `dev` are each a path, or several paths or documents. Without `dev`, part of `data`
     is held out. The preset is "fast" by default. Its settings are replaced by those of the TOML
     file `config`, then by `settings`, then by `vectors`, `encoder`, `epochs` and `seed`.
+    `start_from` names a model to go on from, and `lexicon` phrase lists to use as evidence.
     Files are read as by `read`; `annotates` may map each partly labelled path to its labels.
     """
     named = {
         "vectors": vectors and os.fspath(vectors),
         "encoder": encoder and os.fspath(encoder),
+        "lexicon": lexicon and [os.fspath(path) for path in _listed(lexicon)],
         "epochs": epochs,
         "seed": seed,
     }
     overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
-    preset, resolved = resolve_settings(preset, config, overrides)
+    old = None if start_from is None else ModelFolder.open(start_from)
+    if old is None:
+        preset, resolved = resolve_settings(preset, config, overrides)
+    else:
+        from laminer.training.start import settings_from
+
+        preset, resolved = settings_from(old, preset, config, overrides)
     options = ReadOptions(
         documents,
         column=column,
@@ -76,14 +88,16 @@ def train(
     )
     training, held_out = _read_and_check(data, dev, format, encoding, options)
     with needs_extra("train"):
+        from laminer.training.material import gold_material
         from laminer.training.run import run_training
 
     with ExitStack() as stack:
+        if output is None and int(os.environ.get("WORLD_SIZE", 1)) > 1:
+            raise LaminerError("Several processes need an `output` folder to share.")
         if output is None:
             output = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
         run_training(
-            training,
-            held_out,
+            partial(gold_material, training, held_out, old=old),
             output,
             preset,
             resolved,
@@ -93,6 +107,10 @@ def train(
             progress=progress,
         )
         return load(Path(output))
+
+
+def _listed(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
 def _read_and_check(

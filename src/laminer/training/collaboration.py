@@ -39,7 +39,7 @@ def prepare_corpora(
     corpus = prepare_corpus(training, dev and _with_labels_of_their_files(dev), settings)
     kinds = list(dict.fromkeys(example.labels for example in corpus.examples))
     examples: list[Example] = [
-        OwnedExample(e.passage, e.layers, e.unknown, e.labels, kinds.index(e.labels))
+        OwnedExample(e.passage, e.layers, e.unknown, e.labels, e.document, kinds.index(e.labels))
         for e in corpus.examples
     ]
     return dataclasses.replace(corpus, examples=examples, n_layers=len(kinds))
@@ -47,9 +47,9 @@ def prepare_corpora(
 
 def _with_labels_of_their_files(documents: list[Document]) -> list[Document]:
     def file(document: Document) -> str | None:
-        return document.source and document.source.path
+        return document.source.path if document.source else None
 
-    used = defaultdict(set)
+    used: defaultdict[str | None, set[str]] = defaultdict(set)
     for document in documents:
         used[file(document)].update(entity.label for entity in document.entities)
     return [

@@ -45,7 +45,10 @@ class Corpus:
 
 
 def prepare_corpus(
-    training: list[Document], dev: list[Document] | None, settings: Settings
+    training: list[Document],
+    dev: list[Document] | None,
+    settings: Settings,
+    vectors: WordVectors | None = None,
 ) -> Corpus:
     training = _annotated(training, "training")
     if dev is None:
@@ -64,8 +67,8 @@ def prepare_corpus(
 
     words = [word for example in examples for word in example.passage.words]
     sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
-    vectors = _load_vectors(settings)
-    if settings.vectors != "none":
+    vectors = vectors or _load_vectors(settings)
+    if vectors.width > 1:
         _warn_of_low_coverage(vectors, sample)
     _warn_of_other_tokens(rule, sample)
 

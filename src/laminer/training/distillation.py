@@ -49,8 +49,6 @@ def distill(
     named = {"vectors": vectors and os.fspath(vectors), "epochs": epochs, "seed": seed}
     overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
     preset, resolved = resolve_settings(None, config, overrides, {"fast": StudentSettings})
-    if resolved.vectors is None:
-        resolved = resolved.model_copy(update={"vectors": os.fspath(teacher)})
     gold, held_out = (
         None if data is None else formats.read_annotated(data, None, encoding, ReadOptions())
         for data in (train, dev)
@@ -60,11 +58,11 @@ def distill(
         [*(gold or ()), *(held_out or ())],
     )
     with needs_extra("train"):
-        from laminer.training.run import run
+        from laminer.training.run import run_training
         from laminer.training.student import Lessons
         from laminer.training.teacher import Teacher
 
-    run(
+    run_training(
         Lessons(Teacher(teacher), unlabelled, gold, held_out, progress),
         output,
         preset,

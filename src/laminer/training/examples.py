@@ -30,6 +30,7 @@ class Example:
     layers: list[list[Chunk]]  # by depth of nesting
     unknown: list[Chunk]  # tokens of entities that cannot be learned: any tag is allowed there
     labels: frozenset[str] | None  # those that were annotated; None means all
+    document: int = 0  # which of the documents it comes from
 
     def __len__(self) -> int:
         return len(self.passage)
@@ -52,6 +53,7 @@ class Example:
             [chunk for chunk, _ in touching(self.unknown)]
             + [chunk for layer in layers for chunk, whole in layer if not whole],
             self.labels,
+            self.document,
         )
 
     def sentences(self, limit: int) -> Iterator[Window]:
@@ -84,7 +86,7 @@ def make_examples(
     """One example per document that has tokens. What cannot be learned is counted and reported."""
     problems: defaultdict[str, list[tuple[Document, Entity]]] = defaultdict(list)
     examples = []
-    for document in documents:
+    for number, document in enumerate(documents):
         tokens = tokenize(document, rule)
         usable, unknown = {}, []
         covered = covered_tokens(document.entities, tokens)
@@ -106,7 +108,7 @@ def make_examples(
         if len(tokens):
             passage = Passage.of(tokens)
             examples.append(
-                Example(passage, layers[:max_nesting], unknown + crossing, document.labels)
+                Example(passage, layers[:max_nesting], unknown + crossing, document.labels, number)
             )
     for cause, cases in problems.items():
         document, entity = cases[0]

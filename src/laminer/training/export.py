@@ -19,8 +19,8 @@ from laminer.layers.encoders import Encoder
 from laminer.layers.notes import taking_notes
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
+from laminer.tagging.finder import Scorer
 from laminer.tagging.folder import Graph
-from laminer.tagging.tagger import Scorer
 from laminer.text.tokens import TokenRule, split_text, tokenize
 
 _OPSET = 20

@@ -13,8 +13,8 @@ from laminer.features.vocabulary import Vocabulary
 from laminer.features.word_cache import WordCache
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
+from laminer.tagging.finder import Scorer
 from laminer.tagging.runtime import CACHED_WORDS
-from laminer.tagging.tagger import Scorer
 from laminer.training.feature_cache import FeatureCache
 
 

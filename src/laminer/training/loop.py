@@ -20,7 +20,8 @@ from laminer.layers.encoders import Encoder
 from laminer.models import build_network
 from laminer.models.network import Network, Task
 from laminer.settings.presets import Settings
-from laminer.tagging.tagger import Scorer, Tagger
+from laminer.tagging.finder import Finder, Scorer
+from laminer.tagging.tagger import Tagger
 from laminer.training.epochs import Epochs, chain_lengths, layers_of
 from laminer.training.examples import Example
 from laminer.training.feature_cache import FeatureCache, digest_encoder
@@ -28,6 +29,7 @@ from laminer.training.feeder import Feeder
 from laminer.training.material import Material
 from laminer.training.optimizer import load_moments, make_optimizer, moments, share_of_peak
 from laminer.training.processes import Processes
+from laminer.training.transfer import transfer_weights
 
 _MEASURED_TOKENS = 10_000
 _ROLES = ("network", "average", "best")
@@ -75,6 +77,8 @@ class Trainer:
                 room = settings.encoder_cache_gb * 1e9
                 frozen = FeatureCache(encoder.to(device), self.encoder_digest, room)
             self._standardise(frozen or encoder.read)
+        if material.start is not None:
+            transfer_weights(material.start, self.network, same_lexicon=not settings.lexicon)
         self.feeder = Feeder(corpus.vocabulary, frozen)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.best = copy.deepcopy(self.average)
@@ -101,7 +105,8 @@ class Trainer:
         self, network: Network, temperature: float = 1.0, scorer: Scorer | None = None
     ) -> Tagger:
         scorer = scorer or self.feeder.scorer(network)
-        return Tagger(self.corpus.rule, scorer, network.crf.decoder(temperature), network.reading)
+        decoder = network.crf.decoder(temperature)
+        return Tagger(Finder(self.corpus.rule, scorer, decoder, network.reading))
 
     @property
     def best_epoch(self) -> int:

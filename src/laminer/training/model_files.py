@@ -9,8 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
+import numpy as np
+import safetensors.numpy
 
+from laminer.analysis.mistakes import by_familiarity, name_keys
 from laminer.analysis.scores import evaluate
 from laminer.documents import Document
 from laminer.reports.model_card import model_card
@@ -27,7 +29,8 @@ from laminer.training.export import (
 )
 from laminer.training.int8 import with_int8_products
 from laminer.training.loop import Trainer
-from laminer.training.workspace import Workspace
+from laminer.training.start import Start
+from laminer.training.workspace import Workspace, stored_tensors
 
 logger = logging.getLogger(__name__)
 
@@ -74,13 +77,23 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
     files |= folder.vocabulary_files(corpus.vocabulary)
     if encoder is not None:
         files[folder.ENCODER_TEXT] = json.dumps(encoder.text.description).encode()
-    files[folder.WEIGHTS] = safetensors.torch.save(network.state_dict())
+    files[folder.WEIGHTS] = stored_tensors(network.state_dict())
+    if network.lexicon is not None:
+        files[folder.LEXICON] = json.dumps(dataclasses.asdict(network.lexicon)).encode()
+    start = trainer.material.start
+    names = name_keys(corpus.training) | ((start and start.folder.names()) or set())
+    files[folder.NAMES] = safetensors.numpy.save({"keys": np.array(sorted(names), np.uint32)})
+    earlier, earlier_files = _earlier_models(start) if start else ([], {})
+    files |= earlier_files
 
     # Models are passed around, so they name files without saying where those lie.
     settings = trainer.settings.model_dump()
     for key in ("vectors", "encoder"):
         if settings[key] and Path(settings[key]).exists():
             settings[key] = Path(settings[key]).name
+    settings["lexicon"] = [Path(path).name for path in settings["lexicon"]]
+    if start is not None:
+        settings["vectors"] = start.folder.manifest.settings.get("vectors")
     tagger = trainer.tagger(network)
     manifest = folder.Manifest(
         format_version=folder.FORMAT_VERSION,
@@ -97,31 +110,36 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
             "documents": len(corpus.training),
             "entities": sum(len(document.entities) for document in corpus.training),
             "model_labelled_documents": len(trainer.material.teacher_texts),
+            "start": start and start.folder.path.name,
             "best_epoch": trainer.best_epoch,
             "history": trainer.history,
         },
-        dev_scores=_dev_scores(tagger, corpus.training, corpus.dev) if corpus.dev else None,
+        dev_scores=_dev_scores(tagger, names, corpus.dev) if corpus.dev else None,
         checksums={name: zlib.crc32(content) for name, content in files.items()},
+        earlier=earlier,
     ).model_dump()
     files[folder.MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
     files[folder.CARD] = model_card(manifest).encode("utf-8", "replace")
     return files
 
 
-def _dev_scores(
-    tagger: Tagger, training: Sequence[Document], dev: Sequence[Document]
-) -> dict[str, Any]:
-    """Scores on all of dev, and on the names that are no entity of the training data."""
-    seen = {entity.text.casefold() for document in training for entity in document.entities}
-
-    def unseen(documents: Sequence[Document]) -> list[Document]:
-        return [
-            dataclasses.replace(
-                d, entities=tuple(e for e in d.entities if e.text.casefold() not in seen)
+def _earlier_models(start: Start) -> tuple[list[folder.Earlier], dict[str, bytes]]:
+    """The old networks that still have labels to find, and their files."""
+    parts: list[folder.Earlier] = []
+    files = {}
+    for old, labels in [(start.folder, start.folder.manifest.labels), *start.folder.earlier()]:
+        if kept := tuple(label for label in labels if label in start.kept):
+            prefix, own = (
+                f"earlier-{len(parts) + 1}-",
+                old.manifest.model_copy(update={"earlier": []}),
             )
-            for d in documents
-        ]
+            parts.append(folder.Earlier(prefix=prefix, labels=kept, manifest=own))
+            files |= {prefix + name: old.read(name) for name in own.files if name != folder.VECTORS}
+    return parts, files
 
+
+def _dev_scores(tagger: Tagger, names: set[int], dev: Sequence[Document]) -> dict[str, Any]:
+    """Scores on all of dev, and on the names that are no entity of the training data."""
     tagged = list(tagger.tag_many(dev))
-    unseen_scores = evaluate(unseen(dev), unseen(tagged)).to_dict()
-    return evaluate(dev, tagged).to_dict() | {"unseen_names": unseen_scores}
+    _, unseen = by_familiarity(dev, tagged, names)
+    return evaluate(dev, tagged).to_dict() | {"unseen_names": unseen.to_dict()}

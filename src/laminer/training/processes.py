@@ -1,6 +1,7 @@
 """The processes of a run, as started by `torchrun` or `accelerate launch`; usually just one."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -25,6 +26,9 @@ class Processes:
         self.index: int = self.accelerator.process_index
         if several and not on_cpus:
             self.device = self.accelerator.device
+        if self.device.type == "cuda":
+            # cuDNN copies the small weights of these RNNs at each call, and would say so each time.
+            warnings.filterwarnings("ignore", "RNN module weights are not part of single contig")
 
     @property
     def is_first(self) -> bool:

@@ -1,6 +1,7 @@
 """One training run, from its inputs to a model folder."""
 
 import copy
+import dataclasses
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
@@ -10,7 +11,6 @@ from typing import Any
 
 import torch
 
-from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
 from laminer.layers.encoders import load_encoder
 from laminer.reports.progress import TrainingProgress, with_bar
@@ -18,7 +18,7 @@ from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import MultiContextSettings, PaperSettings, Settings
 from laminer.training.export import export_graphs
 from laminer.training.loop import Trainer
-from laminer.training.material import Material, gold_material
+from laminer.training.material import Material
 from laminer.training.model_files import stage_model
 from laminer.training.processes import Processes
 from laminer.training.workspace import Workspace, digest_documents
@@ -34,12 +34,6 @@ _PUBLISHED_VECTORS = {
 
 
 def run_training(
-    training: list[Document], dev: list[Document] | None, *arguments: Any, **options: Any
-) -> None:
-    run(lambda settings: gold_material(training, dev, settings), *arguments, **options)
-
-
-def run(
     prepare: Callable[[Settings], Material],
     output: PathLike,
     preset: str,
@@ -58,11 +52,12 @@ def run(
     workspace = Workspace(output, resume=resume, overwrite=overwrite)
     # Seeding must not disturb the random numbers of the program that calls this.
     with workspace.claimed() if processes.is_first else _silence(), torch.random.fork_rng([]):
-        _announce_substitutes(preset, settings)
         encoder = load_encoder(settings)
         # The first process fills any cache, and the others then find it full.
         with processes.accelerator.main_process_first():
             material = prepare(settings)
+        if material.start is None:
+            _announce_substitutes(preset, settings)
         trainer = Trainer(material, settings, processes, encoder)
         identity = _identity(trainer, preset)
         checkpoint = workspace.load_checkpoint(identity) if processes.is_first else None
@@ -126,16 +121,22 @@ def _encode_once(trainer: Trainer, progress: bool) -> None:
 
 def _identity(trainer: Trainer, preset: str) -> dict[str, Any]:
     """All that must be unchanged for a run to resume. Keys with a space hold digests."""
-    corpus, settings = trainer.corpus, trainer.settings
+    corpus, settings, material = trainer.corpus, trainer.settings, trainer.material
     vectors = hashlib.sha256()
     for _, array in sorted(corpus.vocabulary.vectors.arrays.items()):
         vectors.update(array.tobytes())
-    return settings.model_dump(exclude={"vectors", "encoder", "encoder_cache_gb"}) | {
+    return settings.model_dump(exclude={"vectors", "encoder", "encoder_cache_gb", "lexicon"}) | {
         "preset": preset,
         "version": version("laminer"),
         "training data": digest_documents(corpus.training),
         "dev data": digest_documents(corpus.dev),
-        "teacher's labels": digest_documents(trainer.material.teacher_texts),
+        "teacher's labels": digest_documents(material.teacher_texts),
+        "phrase lists": _digest(material.lexicon and dataclasses.astuple(material.lexicon)),
+        "model for --from": _digest(material.start and material.start.folder.manifest.checksums),
         "language model": trainer.encoder_digest,
         "word vectors": vectors.hexdigest(),
     }
+
+
+def _digest(value: object) -> str | None:
+    return None if value is None else hashlib.sha256(ascii(value).encode()).hexdigest()

@@ -14,7 +14,7 @@ from laminer.text.tagset import TagSet
 from laminer.text.tokens import UNKNOWN_SPACE
 from laminer.training.corpus import prepare_corpus
 from laminer.training.examples import Example, cut_examples, make_examples
-from laminer.training.material import Material
+from laminer.training.material import Material, read_lexicon
 from laminer.training.teacher import Teacher
 
 logger = logging.getLogger(__name__)
@@ -32,18 +32,19 @@ class Lessons:
 
     def __call__(self, settings: Settings) -> Material:
         # Faults in the gold data should show before the teacher has spent an hour.
-        labels = frozenset(self.teacher.folder.manifest.labels)
+        labels = frozenset(self.teacher.folder.manifest.all_labels)
+        vectors = None if settings.vectors else self.teacher.folder.vectors()
         gold = self.gold and _partly_labelled(self.gold, labels)
-        corpus = None if gold is None else prepare_corpus(gold, self.dev, settings)
+        corpus = None if gold is None else prepare_corpus(gold, self.dev, settings, vectors)
         documents = self.teacher.label(self.texts, progress=self.progress)
         if not any(document.entities for document in documents):
             raise LaminerError("The teacher finds no entities in this text. Give it more text.")
         if corpus is None:
             if self.dev is None:
                 logger.info("Without --dev, dev scores measure agreement with the teacher.")
-            corpus = prepare_corpus(documents, self.dev, settings)
+            corpus = prepare_corpus(documents, self.dev, settings, vectors)
             corpus = dataclasses.replace(corpus, examples=self._as_taught(corpus.examples))
-            return Material(corpus, teacher_texts=corpus.training)
+            return Material(corpus, (), corpus.training, read_lexicon(settings, corpus.rule))
 
         taught = make_examples(documents, corpus.rule, settings.max_nesting)
         examples = [*corpus.examples, *taught]
@@ -55,7 +56,9 @@ class Lessons:
             vocabulary=Vocabulary.fit(words, settings, corpus.vocabulary.vectors),
         )
         taught = cut_examples(taught, max(corpus.batch_tokens, _MIN_PASSAGE_TOKENS), False)
-        return Material(corpus, self._as_taught(taught), documents)
+        return Material(
+            corpus, self._as_taught(taught), documents, read_lexicon(settings, corpus.rule)
+        )
 
     def _as_taught(self, examples: list[Example]) -> list[Example]:
         """White space that the teacher ignores would only tell these from tokenized gold data."""

@@ -6,6 +6,7 @@ import json
 import logging
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError, PathLike
@@ -13,7 +14,7 @@ from laminer.features.passages import batched
 from laminer.formats.files import write_file
 from laminer.reports.progress import with_bar
 from laminer.tagging.folder import ModelFolder
-from laminer.tagging.runtime import load
+from laminer.tagging.runtime import tagger_of
 from laminer.tagging.tagger import Tagger
 from laminer.training.cache import cache_folder
 
@@ -24,13 +25,15 @@ _SHARD_CHARACTERS = 50_000  # the most work that an interruption loses
 
 class Teacher:
     def __init__(self, model: PathLike) -> None:
-        self.model, self.folder = model, ModelFolder.open(model)
-        self._cache = cache_folder("taught") / _digest(self.folder.manifest.model_dump(mode="json"))
+        self.folder = ModelFolder.open(model)
+        deciding = {"labels", "token_rule", "temperature", "checksums"}
+        identity = self.folder.manifest.model_dump(mode="json", include=deciding)
+        self._cache = cache_folder("taught") / _digest(identity)
         self._warned = False
 
     @cached_property
     def _tagger(self) -> Tagger:
-        return load(self.model)
+        return tagger_of(self.folder)
 
     @property
     def reads_spacing(self) -> bool:
@@ -40,7 +43,7 @@ class Teacher:
 
     def label(self, documents: Sequence[Document], *, progress: bool) -> list[Document]:
         """The documents with the teacher's entities in place of any that they had."""
-        known: dict[str, list[list[object]]] = {}
+        known: dict[str, list[list[Any]]] = {}
         for path in self._cache.glob("*.json"):
             try:
                 known |= json.loads(path.read_bytes())
@@ -52,7 +55,7 @@ class Teacher:
             shards = list(batched(missing, lambda pair: len(pair[1].text), _SHARD_CHARACTERS))
             for shard in with_bar(shards, "The teacher is reading", visible=progress):
                 known |= self._tag(dict(shard))
-        labels = frozenset(self.folder.manifest.labels)
+        labels = frozenset(self.folder.manifest.all_labels)
         return [
             dataclasses.replace(
                 document, entities=tuple(map(_entity, known[key])), annotated=True, labels=labels
@@ -60,9 +63,9 @@ class Teacher:
             for key, document in zip(keys, documents, strict=True)
         ]
 
-    def _tag(self, shard: dict[str, Document]) -> dict[str, list[list[object]]]:
+    def _tag(self, shard: dict[str, Document]) -> dict[str, list[list[Any]]]:
         """A shard's file holds offsets, labels and scores under a digest of each text."""
-        found: dict[str, list[list[object]]] = {
+        found: dict[str, list[list[Any]]] = {
             key: [[e.start, e.end, e.label, e.score] for e in document.entities]
             for key, document in zip(shard, self._tagger.tag_many(shard.values()), strict=True)
         }
@@ -79,7 +82,7 @@ class Teacher:
         return found
 
 
-def _entity(stored: list) -> Entity:  # type: ignore[type-arg]
+def _entity(stored: list[Any]) -> Entity:
     start, end, label, score = stored
     return Entity(start, end, label, score=score)
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -17,12 +18,12 @@ from torch import Tensor
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, file_errors
-from laminer.tagging.folder import ENCODER_TEXT, MANIFEST
+from laminer.tagging.folder import MANIFEST
 
 logger = logging.getLogger(__name__)
 
 # Files that an old model may have and a new one lack
-_ENCODER_FILES = ("encoder.onnx", "encoder_int8.onnx", ENCODER_TEXT)
+_OPTIONAL_FILES = re.compile(r"encoder(_int8)?\.(onnx|json)|lexicon\.json|earlier-\d+-.+")
 
 
 class Workspace:
@@ -149,7 +150,9 @@ class Workspace:
             self.staging.rename(self.output)
             if self._previous.exists():
                 for path in self._previous.iterdir():
-                    if path.name not in _ENCODER_FILES and not (self.output / path.name).exists():
+                    if not (
+                        _OPTIONAL_FILES.fullmatch(path.name) or (self.output / path.name).exists()
+                    ):
                         path.rename(self.output / path.name)
                 shutil.rmtree(self._previous)
             self._checkpoint.unlink(missing_ok=True)

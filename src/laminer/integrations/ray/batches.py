@@ -76,17 +76,11 @@ class BatchTagger:
         return pa.array(rows, pa.list_(_ENTITY)), causes
 
     def tag(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        for document in self._tagger.tag_many(texts):
-            if self._labels is None and not self._min_score:
-                yield document
-                continue
-            kept = tuple(
-                entity
-                for entity in document.entities
-                if (entity.score or 0) >= self._min_score
-                and (self._labels is None or entity.label in self._labels)
-            )
-            yield dataclasses.replace(document, entities=kept, labels=self._labels)
+        for document in self._tagger.tag_many(texts, min_score=self._min_score):
+            if self._labels is not None:
+                kept = tuple(entity for entity in document.entities if entity.label in self._labels)
+                document = dataclasses.replace(document, entities=kept, labels=self._labels)
+            yield document
 
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:

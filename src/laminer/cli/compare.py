@@ -1,0 +1,60 @@
+"""laminer compare"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from laminer.cli import options
+from laminer.cli.scoring import Gold, GoldPath
+from laminer.cli.streams import write_standard_output
+from laminer.documents import Document
+from laminer.errors import LaminerError
+from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST
+from laminer.tagging.hub import is_hub_name
+from laminer.tagging.runtime import load
+
+
+def compare(
+    gold: GoldPath,
+    a: Annotated[str, Argument(help="A model, or a file of predictions.")],
+    b: Annotated[str, Argument(help="Another, such as the newer one.")],
+    as_json: options.Json = False,
+    documents: options.Documents = None,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    threads: options.Threads = None,
+    device: options.Device = "cpu",
+    column: options.Column = None,
+    layer: options.Layer = None,
+    tag_names: options.TagNames = None,
+    annotator: options.Annotator = None,
+    skip_empty: options.SkipEmpty = False,
+    rename: options.Rename = None,
+    drop: options.Drop = None,
+    annotates: options.Annotates = None,
+) -> None:
+    """Tell whether B is really better than A, and what it fixed and broke."""
+    from laminer.analysis import comparison
+    from laminer.reports.findings import render_comparison
+
+    flags = options.reading(
+        documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
+    )
+    truth = Gold(gold, format, encoding, flags)
+
+    def predictions(name: str) -> Iterable[Document]:
+        path = Path(name)
+        if name == DEFAULT_MODEL or (path / MANIFEST).is_file():
+            return truth.tagged_by(load(name, threads=threads, device=device))
+        if path.exists():
+            return truth.read_beside(path)
+        if is_hub_name(name, None) and not path.suffix:
+            return truth.tagged_by(load(name, threads=threads, device=device))
+        raise LaminerError(f"There is no model or file of predictions {name}.")
+
+    result = comparison.compare(truth.documents, predictions(a), predictions(b))
+    as_text = json.dumps(result.to_dict(), indent=2) + "\n"
+    write_standard_output([as_text if as_json else render_comparison(result, a, b)])

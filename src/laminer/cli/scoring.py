@@ -1,0 +1,38 @@
+"""Gold data and its predictions, as `evaluate` and `compare` take them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from laminer.documents import Document
+from laminer.errors import LaminerError
+from laminer.formats import read_annotated
+from laminer.formats.labels import Relabelling, check_declared_paths
+from laminer.formats.options import ReadOptions
+from laminer.tagging.tagger import Tagger
+
+GoldPath = Annotated[Path, Argument(help="The file or folder with the right entities.")]
+
+
+class Gold:
+    def __init__(
+        self, path: Path, format: str | None, encoding: str, flags: dict[str, Any]
+    ) -> None:
+        self._format, self._encoding, self._options = format, encoding, ReadOptions(**flags)
+        check_declared_paths(self._options, [path])
+        self.documents = self.read_beside(path)
+        if not any(document.entities for document in self.documents):
+            raise LaminerError(
+                f"There are no entities in {path}, so there is nothing to score against."
+            )
+
+    def read_beside(self, path: Path) -> list[Document]:
+        """Another file, read with the same options."""
+        return read_annotated(path, self._format, self._encoding, self._options)
+
+    def tagged_by(self, tagger: Tagger, min_score: float = 0) -> Iterator[Document]:
+        """The model's labels are renamed and dropped too, as those of a file of predictions are."""
+        relabel = Relabelling(ReadOptions(rename=self._options.rename, drop=self._options.drop))
+        return (relabel(d, None) for d in tagger.tag_many(self.documents, min_score=min_score))

@@ -1,0 +1,72 @@
+"""Phrase lists: a phrase on each line, then a tab (in .csv a comma) and its label.
+
+Without labels, the file's name is the label: DRUG.txt.
+"""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from laminer.errors import LaminerError, PathLike, shorten
+from laminer.formats.files import read_lines, suffix
+
+MAX_PHRASES = 2_000_000
+_MAX_CHARACTERS = 300
+_HEADINGS = {"phrase", "text", "name", "pattern", "term", "entity"}
+
+
+def read_phrases(paths: Iterable[PathLike], encoding: str = "utf-8") -> list[tuple[str, str]]:
+    """Pairs of a phrase and its label."""
+    pairs: list[tuple[str, str]] = []
+    for path in paths:
+        before = len(pairs)
+        for pair in _read(path, encoding):
+            pairs.append(pair)
+            if len(pairs) > MAX_PHRASES:
+                raise LaminerError(f"{path}: phrase lists may hold {MAX_PHRASES:,} phrases in all.")
+        if len(pairs) == before:
+            raise LaminerError(f"{path} has no phrases. Write one on each line.")
+    return pairs
+
+
+def labels_by_phrase(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for phrase, label in pairs:
+        if labels.setdefault(phrase, label) != label:
+            raise LaminerError(
+                f"{shorten(phrase)} is listed as {labels[phrase]} and as {label}. Keep one."
+            )
+    return labels
+
+
+def _read(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
+    name, width = Path(path).name.split(".")[0], 0
+    if suffix(path) in (".json", ".jsonl"):
+        raise LaminerError(f"{path}: give phrases as lines of a phrase, a tab and its label.")
+    for number, cells in _rows(path, encoding):
+        place = f"{path}, line {number}"
+        is_first, width = not width, width or len(cells)
+        if len(cells) > 2 or len(cells) != width or not all(cells):
+            wanted = "only a phrase" if width == 1 else "a phrase and a label"
+            raise LaminerError(f"{place}: write {wanted} on every line, not {shorten(str(cells))}.")
+        if is_first and suffix(path) == ".csv" and width == 1 and ";" in cells[0]:
+            raise LaminerError(f"{place}: separate the columns by commas, not semicolons.")
+        if len(cells[0]) > _MAX_CHARACTERS:
+            raise LaminerError(f"{place}: a phrase may have {_MAX_CHARACTERS} characters.")
+        if not (is_first and cells[0].lower() in _HEADINGS):
+            yield cells[0], cells[1] if width == 2 else name
+
+
+def _rows(path: PathLike, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    """Each line is read alone, so that a stray quote cannot swallow those after it."""
+    separator = "," if suffix(path) == ".csv" else "\t"
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        try:
+            row = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
+        except csv.Error:
+            row = line.split(separator)
+        cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield number, cells

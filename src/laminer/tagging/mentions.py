@@ -1,0 +1,91 @@
+"""Entities that come from matching and not from the network: listed phrases, and repeated names."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
+
+from laminer.documents import Entity
+from laminer.features.vocabulary import normal_form
+from laminer.text.tokens import TokenRule, split_text
+
+T = TypeVar("T")
+
+# The finest words there are, so that `Oslo` is found in `Oslo-based` whatever the model's tokens.
+_WORDS = TokenRule("", "", clitics=False, initials=False, links=False, repeats=False)
+
+
+class _Matcher(Generic[T]):
+    """Finds whole words. Case is ignored, but a phrase with a capital needs one in the text too:
+    `US` is not `us`.
+    """
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self.values: dict[tuple[str, ...], dict[str, T]] = {}  # by key, then by spelling
+        for phrase, value in entries:
+            words = [normal_form(word) for word in split_text(phrase, _WORDS).words]
+            key = tuple(word.casefold() for word in words)
+            for length in range(1, len(key)):
+                self.values.setdefault(key[:length], {})
+            self.values.setdefault(key, {}).setdefault("".join(words), value)
+
+    def find(self, text: str) -> Iterator[tuple[int, int, T]]:
+        """From the left, the longest match at each place. None goes over a blank line."""
+        tokens = split_text(text, _WORDS)
+        words = [normal_form(word) for word in tokens.words]
+        keys, blocks = [word.casefold() for word in words], set(tokens.block_starts.tolist())
+        first = 0
+        while first < len(keys):
+            found, stop = None, first + 1
+            while (spellings := self.values.get(tuple(keys[first:stop]))) is not None:
+                written = "".join(words[first:stop])
+                fitting = (v for s, v in spellings.items() if s.islower() or not written.islower())
+                for value in [spellings[written]] if written in spellings else fitting:
+                    found = stop, value
+                    break
+                if stop == len(keys) or stop in blocks:
+                    break
+                stop += 1
+            if found:
+                yield tokens.starts.item(first), tokens.ends.item(found[0] - 1), found[1]
+            first = found[0] if found else first + 1
+
+
+class PhraseRules:
+    """Phrases that must get a label. They replace what the network found there, except an entity
+    that is longer and holds them whole.
+    """
+
+    def __init__(self, phrases: Sequence[tuple[str, str]]) -> None:
+        self._matcher = _Matcher(phrases)
+
+    def apply(self, text: str, entities: Sequence[Entity]) -> list[Entity]:
+        matches = self._matcher.find(text)
+        listed = [Entity(a, b, label, text=text[a:b], score=1.0) for a, b, label in matches]
+        ends = [entity.end for entity in listed]
+
+        def gives_way(entity: Entity) -> bool:
+            for index in range(bisect_left(ends, entity.start + 1), len(listed)):
+                start, end = listed[index].start, listed[index].end
+                if start >= entity.end:
+                    break
+                if start < entity.start or end > entity.end or end - start == len(entity.text):
+                    return True
+            return False
+
+        return [*listed, *(entity for entity in entities if not gives_way(entity))]
+
+
+def with_all_mentions(text: str, entities: Sequence[Entity]) -> list[Entity]:
+    """Adds each name's other occurrences, with the label and score of its surest one."""
+    surest_first = sorted(entities, key=lambda entity: -(entity.score or 0))
+    reach = [0] * (len(text) + 1)  # how far an entity that covers each offset goes on
+    for entity in sorted(entities, key=lambda entity: entity.end):
+        reach[entity.start : entity.end] = [entity.end] * (entity.end - entity.start)
+    matches = _Matcher((entity.text, entity) for entity in surest_first).find(text)
+    added = (Entity(a, b, e.label, score=e.score) for a, b, e in matches if reach[a] < b)
+    return [*entities, *added]
+
+
+def without_overlapped(entities: Iterable[Entity], by: Sequence[Entity]) -> list[Entity]:
+    taken = {offset for entity in by for offset in range(entity.start, entity.end)}
+    return [e for e in entities if taken.isdisjoint(range(e.start, e.end))]
