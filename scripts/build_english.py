@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 import laminer
+from laminer.settings import parse_assignments
 from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
@@ -65,6 +66,7 @@ def main() -> None:
     parser.add_argument("teacher", type=Path)
     parser.add_argument("--vectors", default=DEFAULT_MODEL)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--work", type=Path, default=Path("benchmarks/work/english"))
     args = parser.parse_args()
     logging.basicConfig(format="%(message)s")
@@ -84,7 +86,7 @@ def main() -> None:
         dev=conll / "eng.testa",
         output=args.work,
         vectors=args.vectors,
-        settings=SETTINGS,
+        settings=SETTINGS | parse_assignments(args.set),
         device=args.device,
         resume=True,
         overwrite=True,

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,19 @@ def file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="module")
+def page():
+    """A page in Chromium."""
+    from playwright.sync_api import expect, sync_playwright
+
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=60_000)
+    # Whatever the browser wants of the network for itself, it finds no host.
+    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+        yield browser.new_page()
+        browser.close()

@@ -4,9 +4,11 @@ import toy
 
 from laminer.layers.encoders import load_encoder
 from laminer.settings import resolve_settings
+from laminer.tagging.folder import ModelFolder
 from laminer.training.loop import Trainer
 from laminer.training.material import gold_material
 from laminer.training.processes import Processes
+from laminer.training.start import settings_from
 
 _PAPER = {"vectors": "none", "learning_rate": 0.02, "dropout": 0.05, "character_width": 8}
 _GRUS = _PAPER | {
@@ -61,3 +63,9 @@ def finish(trainer):
     for _ in range(len(trainer.history), trainer.corpus.epochs):
         trainer.run_epoch(lambda done: None)
     return trainer.tagger(trainer.best)
+
+
+def go_on(model, documents, **changes):
+    old = ModelFolder.open(model)
+    _, settings = settings_from(old, None, None, {"dev_share": 0.0} | changes)
+    return Trainer(gold_material(documents, None, settings, old), settings, Processes("cpu"), None)

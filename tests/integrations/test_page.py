@@ -1,27 +1,11 @@
 """The server's page, in Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from laminer import Document, Entity
 
-pytestmark = [
-    pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),
-    pytest.mark.xdist_group("page"),
-]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def page():
-    # Whatever the browser wants of the network for itself, it finds no host.
-    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
-        yield browser.new_page()
-        browser.close()
+pytestmark = pytest.mark.xdist_group("page")
 
 
 def submit(page, text):

@@ -1,6 +1,7 @@
 """The CRF's loss and its decoder, against enumeration and against pytorch-crf."""
 
 import itertools
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -42,8 +43,8 @@ def enumerate_paths(crf, emissions, layer):
     return paths, chunks, scores + crf.start[layer, paths[:, 0]] + crf.end[layer, paths[:, -1]]
 
 
-def decoded(crf, emissions, lengths, layer=0, temperature=1.0):
-    found = crf.decoder(temperature).decode(emissions[:, layer].numpy(), lengths, layer)
+def decoded(crf, emissions, lengths, layer=0, temperature=1.0, min_score=0):
+    found = crf.decoder(temperature).decode(emissions[:, layer].numpy(), lengths, layer, min_score)
     return {(a, b, crf.tags.labels[c]): score for a, b, c, score in zip(*found, strict=True)}
 
 
@@ -81,6 +82,22 @@ def test_best_path_and_span_probabilities_equal_enumeration(seed, width):
         offset += len(chain)
     assert expected
     assert decoded(crf, emissions, LENGTHS, layer, temperature) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("min_score", [0.002, 0.1, 0.6])
+@WIDTHS
+def test_near_misses_are_all_spans_that_reach_the_threshold(min_score, width):
+    crf = random_crf(3).requires_grad_(False)
+    emissions = 2 * torch.randn(sum(LENGTHS), 2, width)
+    chances, offset = Counter(), 0
+    for chain in emissions.split(LENGTHS):
+        _, chunks, scores = enumerate_paths(crf, chain, 0)
+        for found, chance in zip(chunks, (scores / 1.5).softmax(0).tolist(), strict=True):
+            chances.update({(offset + a, offset + b, label): chance for a, b, label in found})
+        offset += len(chain)
+    expected = {span: chance for span, chance in chances.items() if chance >= min_score}
+    assert expected
+    assert decoded(crf, emissions, LENGTHS, 0, 1.5, min_score) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("n_labels", [1, 4, 100])

@@ -15,15 +15,15 @@ from laminer.training.model_files import model_files
 
 VARIANTS = [
     ("fast", {}),
-    ("fast", {"pairwise_crf": True}),
+    ("fast", {"pairwise_crf": True, "lexicon": True}),
     ("fast", {"encoder": "bert", "fine_tune_encoder": True}),
     ("accurate", {"encoder": "roberta"}),
     ("amff", {}),
     *(("amff", {"components": [name]}) for name in ("CG", "CL", "WG", "WL")),
     ("amff", {"components": ["CG", "CL", "WG", "WL", "affixes"], "encoder": "bert"}),
-    ("amff", {"use_word_lstm": True, "scale_word_attention": True}),
+    ("amff", {"use_word_lstm": True, "scale_word_attention": True, "lexicon": True}),
     ("amff", {"use_attention": False, "optimizer": "sgd", "learning_rate": 0.2}),
-    ("taglm", {"encoder": "elmo"}),
+    ("taglm", {"encoder": "elmo", "lexicon": True}),
     ("multi-context", {"encoder": "roberta"}),
     ("multi-context", {"encoder": "elmo", "fine_tune_encoder": True, "pairwise_crf": True}),
     (
@@ -35,12 +35,19 @@ VARIANTS = [
     ("multi-context", {"use_document_context": False}),
     ("multi-context", {"use_word_context": False}),
     ("bilstm-crf", {"optimizer": "sgd", "learning_rate": 0.3}),
-    ("bilstm-cnn", {}),
+    ("bilstm-cnn", {"lexicon": True}),
     ("neural-ner", {}),
     ("contextual-strings", {"encoder": "flair"}),
     ("transformer", {"encoder": "roberta"}),
     ("collabonet", {"optimizer": "adagrad", "learning_rate": 0.3}),
 ]
+EXPLAINED = {
+    "fast": {"mentions"},
+    "accurate": {"mentions"},
+    "amff": {"character_attention", "word_attention"},
+    "multi-context": {"word_pooling", "sentence_attention"},
+}
+PARTS = {"components", "use_attention", "use_document_context", "use_word_lstm"}
 DOCUMENTS = [
     marked("[Mara Voss|PER] flew to [Oslo|LOC]. Then [Karl|PER] won."),
     marked("We met [Karl|PER] in [New York|LOC]. It was new. [Oslo|LOC] won."),
@@ -80,10 +87,12 @@ def assert_same_results(first, second, tolerance):
 
 
 @pytest.mark.parametrize(("preset", "changes"), VARIANTS, ids=str)
-def test_contract(preset, changes, vectors, encoders, tmp_path):
+def test_contract(preset, changes, vectors, encoders, file, tmp_path):
     changes = changes | {"vectors": vectors, "epochs": 16}
     if "encoder" in changes:
         changes["encoder"] = encoders[changes["encoder"]]
+    if "lexicon" in changes:
+        changes["lexicon"] = [str(file("New York\tcity\nKarl\tname\n", "phrases.tsv"))]
     documents = by_label(DOCUMENTS) * 8 if preset == "collabonet" else DOCUMENTS * 8
     trainer = start(documents, preset=preset, **changes)
 
@@ -107,6 +116,14 @@ def test_contract(preset, changes, vectors, encoders, tmp_path):
     exported = laminer.load(tmp_path, threads=2)
     assert_same_results(exported.tag_many(TEXTS), alone, 5e-3 if trainer.feeder.frozen else 1e-4)
     assert_same_results(exported.tag_many(TEXTS[::-1]), map(exported.tag, TEXTS[::-1]), 1e-4)
+
+    # Whatever a preset weighs, it can show.
+    if preset in EXPLAINED and not set(changes) & PARTS:
+        explanation = exported.explain(TEXTS[1] + " Call Karl.")
+        assert {kind for evidence in explanation.evidence for kind in evidence} == EXPLAINED[preset]
+        for sources in (s for evidence in explanation.evidence for s in evidence.values()):
+            assert 0 <= sum(source.weight for source in sources) <= 1.001
+        assert list(explanation.fusion_weights) == ["CG", "CL", "WG", "WL"] * (preset == "amff")
 
     # The stored weights rebuild the network.
     fresh = start(documents, preset=preset, **changes | {"seed": 1})

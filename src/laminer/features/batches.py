@@ -68,8 +68,8 @@ def make_batch(
 
     lengths = [len(passage) for passage in passages]
     passage_ids = np.repeat(np.arange(len(passages)), lengths)
-    keys = np.unique(described.pop("memory_keys"), return_inverse=True)[1]
-    mentions = np.unique(passage_ids * len(keys) + keys[word_ids], return_inverse=True)[1]
+    # Keys are hashes of 64 bits: adding a passage's number will not make two of them meet.
+    mentions = _group_numbers(described.pop("memory_keys")[word_ids] + passage_ids)
 
     rows: list[Window] = []
     starts_sentence = np.zeros(len(words), np.int64)
@@ -92,6 +92,14 @@ def make_batch(
     else:
         tokens["lanes"], tokens["slots"] = _lay_out(rows, sentences)
     return Batch(described, tokens)
+
+
+def _group_numbers(keys: Indices) -> Indices:
+    """`np.unique`'s inverse, without the overhead that a single sentence would notice."""
+    order = keys.argsort()
+    in_order, numbers = keys[order], np.zeros(len(keys), np.int64)
+    numbers[order[1:]] = (in_order[1:] != in_order[:-1]).cumsum()
+    return numbers
 
 
 def _lay_out(rows: Sequence[Window], sentences: Indices) -> tuple[Indices, Indices]:

@@ -74,9 +74,10 @@ class WholeWordVectors(WordVectors):
     def _lookup_whole(self, words: Sequence[str]) -> Floats:
         found = np.full(len(words), -1)
         for spell in (_first_choice, str, str.title, str.lower, _without_digits):
-            missing = np.flatnonzero(found < 0)
-            if len(missing) and len(self.arrays["keys"]):
-                found[missing] = self._find([spell(words[i]) for i in missing.tolist()])
+            (missing,) = (found < 0).nonzero()
+            if not (len(missing) and len(self.arrays["keys"])):
+                break
+            found[missing] = self._find([spell(words[i]) for i in missing.tolist()])
         vectors = np.zeros((len(words), self.width), np.float32)
         vectors[found >= 0] = self._rows(found[found >= 0])
         return vectors

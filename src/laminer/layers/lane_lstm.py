@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from laminer.layers.branches import choose
+from laminer.layers.recurrent import onnx_rnn
+
 # Added to the input and forget gates at a reset: sigmoid gives 0, so the cell and the state do.
 _SHUT = -1e4
+_MIN_SCANNED_LANES = 12
 
 State = tuple[Tensor, Tensor]  # output and cell
 
@@ -33,13 +37,17 @@ class LaneLSTM(nn.Module):
 
     def forward(self, inputs: Tensor, lanes: Tensor, slots: Tensor) -> Tensor:
         """inputs [tokens, input width], lanes [steps, lanes], slots [tokens] -> [tokens, width]"""
+        with torch.autocast(inputs.device.type, enabled=False):  # rounding adds up along a row
+            states = self._run(*self._with_resets(inputs, lanes))
+        return states.flatten(0, 1).index_select(0, slots)
+
+    def _with_resets(self, inputs: Tensor, lanes: Tensor) -> tuple[Tensor, Tensor]:
+        """The steps [steps, lanes, input width + 1], and the input weights for them."""
         reset = nn.functional.pad(torch.zeros_like(self.separator), (0, 1), value=1)
         table = torch.cat([reset, nn.functional.pad(torch.cat([self.separator, inputs]), (0, 1))])
         shut = self.bias.new_full((2, self.width, 1), _SHUT)
         weights = torch.cat([self.input_weights, torch.cat([shut, torch.zeros_like(shut)], 1)], 2)
-        with torch.autocast(inputs.device.type, enabled=False):  # rounding adds up along a row
-            states = self._run(nn.functional.embedding(lanes, table), weights)
-        return states.flatten(0, 1).index_select(0, slots)
+        return nn.functional.embedding(lanes, table), weights
 
     def _run(self, steps: Tensor, input_weights: Tensor) -> Tensor:
         initial = steps.new_zeros(2, steps.shape[1], self.width // 2)
@@ -62,11 +70,33 @@ class LaneLSTM(nn.Module):
         self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor, heads: Tensor
     ) -> Tensor:
         """`forward(...) @ heads.T` for inputs Σ table[ids], given as pairs of a table
-        [rows, input width] and ids [tokens].
+        [rows, input width] and ids [tokens]. This is what is exported.
 
-        This is what is exported. The input weights are applied once per row of a table, such as
-        a distinct word, and not once per token, which saves a third of the time.
+        Over many lanes a scan is a third faster than ONNX's LSTM, as it applies the input weights
+        once per row of a table, such as a distinct word. Over few, each of its steps costs more
+        in calls than in arithmetic.
         """
+        by_scan, by_lstm = (
+            self._by_scan(terms, lanes, slots, heads),
+            self._by_lstm(terms, lanes, slots) @ heads.T,
+        )
+        return choose(
+            torch.scalar_tensor(lanes.shape[1], dtype=torch.int64) >= _MIN_SCANNED_LANES,
+            by_scan,
+            by_lstm,
+        )
+
+    def _by_lstm(
+        self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor
+    ) -> Tensor:
+        first, *others = (table.index_select(0, ids) for table, ids in terms)
+        steps, input_weights = self._with_resets(sum(others, first), lanes)
+        weights = input_weights, self.state_weights, self.bias, torch.zeros_like(self.bias)
+        return onnx_rnn("LSTM", steps, weights, None, None).flatten(0, 1).index_select(0, slots)
+
+    def _by_scan(
+        self, terms: Sequence[tuple[Tensor, Tensor]], lanes: Tensor, slots: Tensor, heads: Tensor
+    ) -> Tensor:
         n_steps, n_lanes = lanes.shape
         backward_slots = slots + (n_steps - 1 - 2 * (slots // n_lanes)) * n_lanes
         of_forward, of_backward = heads.T.chunk(2)

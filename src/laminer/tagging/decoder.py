@@ -106,4 +106,4 @@ class Decoder:
 
 def row_maxima(scores: Floats) -> Floats:
     """[rows, 1]. Along short rows NumPy finds the place of a maximum faster than its value."""
-    return np.take_along_axis(scores, scores.argmax(axis=1, keepdims=True), axis=1)
+    return scores[np.arange(len(scores)), scores.argmax(axis=1), None]

@@ -7,6 +7,7 @@ holds no interpreter lock.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -19,18 +20,23 @@ class Task(NamedTuple, Generic[T]):
 
 def results_in_order(tasks: Iterable[Task[T]], threads: int) -> Iterator[T]:
     """If `tasks` fails, the results of those that came before are given before the error."""
-    if threads == 1:
-        yield from (task.run() for task in tasks)
-        return
+    remaining = _then_error(tasks)
+    for first in remaining:
+        if isinstance(first, Exception):
+            raise first
+        if threads > 1 and not first.is_small:
+            yield from _overlapped(chain([first], remaining), threads)
+            return
+        yield first.run()
+
+
+def _overlapped(tasks: Iterator[Task[T] | Exception], threads: int) -> Iterator[T]:
     running: deque[Future[T]] = deque()
-    with ThreadPoolExecutor(threads, "laminer") as pool:  # starts threads only as they are needed
-        for task in _then_error(tasks):
+    with ThreadPoolExecutor(threads, "laminer") as pool:
+        for task in tasks:
             if isinstance(task, Exception):
                 yield from (future.result() for future in running)
                 raise task
-            if task.is_small and not running:
-                yield task.run()
-                continue
             running.append(pool.submit(task.run))
             while running and (len(running) > threads or running[0].done()):
                 yield running.popleft().result()

@@ -19,6 +19,8 @@ def best_path(scores: Floats, moves: Floats, steps: Steps, tags: TagSet) -> Indi
         moves = moves[steps.tokens[0]]
     if per_token or len(tags) <= _MAX_DENSE_TAGS:
         best = _over_all_moves(best, moves, steps)
+        if len(steps.firsts) == 1:
+            return _back_along_one(best, moves)
     else:
         _over_promising_moves(best, moves[0], steps, tags)
 
@@ -35,13 +37,23 @@ def best_path(scores: Floats, moves: Floats, steps: Steps, tags: TagSet) -> Indi
     return path[steps.forward]
 
 
+def _back_along_one(best: Floats, moves: Floats) -> Indices:
+    """One sentence should not wait for several calls of NumPy at each step."""
+    sources = (best[:-1, :, None] + moves[1 if len(moves) > 1 else 0 :]).argmax(axis=1)
+    path = [int(best[-1].argmax())]
+    for token in reversed(range(len(sources))):
+        path.append(sources.item(token, path[-1]))
+    return np.array(path[::-1])
+
+
 def _over_all_moves(scores: Floats, moves: Floats, steps: Steps) -> Floats:
     """Chains are the last axis here, so that NumPy's inner loops are long."""
     best, moves = scores.T.copy(), moves.transpose(1, 2, 0)
     for (previous, _), (first, stop) in pairwise(steps.bounds):
         before = best[:, None, previous : previous + stop - first]
         options = before + (moves[..., first:stop] if moves.shape[2] > 1 else moves)
-        best[:, first:stop] += np.maximum.reduce(options)
+        now = best[:, first:stop]
+        now += np.maximum.reduce(options)
     return best.T.copy()
 
 

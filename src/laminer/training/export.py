@@ -15,6 +15,7 @@ from laminer.errors import LaminerError
 from laminer.features.batches import Reading, make_batch
 from laminer.features.passages import Passage, batched
 from laminer.features.vocabulary import Vocabulary
+from laminer.layers.branches import make_branches
 from laminer.layers.encoders import Encoder
 from laminer.layers.notes import taking_notes
 from laminer.layers.tensors import to_tensors
@@ -100,6 +101,7 @@ def _export(
         onnxscript.optimizer.optimize(
             program.model, input_size_limit=2**30, output_size_limit=2**30
         )
+    make_branches(program.model)
     # The exporter notes stack traces, with the paths of this computer.
     for graph in program.model.graphs():
         outputs = (value for node in graph for value in node.outputs)

@@ -4,7 +4,9 @@ Two tiny language models with random weights, and Flair's own vectors for two se
 """
 
 import json
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from flair.data import Dictionary, Sentence
@@ -14,6 +16,7 @@ from flair.models import LanguageModel
 HERE = Path(__file__).parent
 SENTENCES = [["Mara", "Voss", "flew", "to", "Zürich", "."], ["Oslo", "won", "€5", "!"]]
 
+(HERE / "legacy").mkdir(exist_ok=True)
 torch.manual_seed(0)
 sentences = [Sentence(words) for words in SENTENCES]
 for name, letters, options in [
@@ -27,6 +30,9 @@ for name, letters, options in [
     for weights in model.parameters():
         torch.nn.init.normal_(weights, std=0.7)
     model.save(HERE / f"{name}.pt")
+    # Flair's published models are older than PyTorch's zip format.
+    with patch("torch.save", partial(torch.save, _use_new_zipfile_serialization=False)):
+        model.save(HERE / f"legacy/{name}.pt")
     FlairEmbeddings(str(HERE / f"{name}.pt"), name=f"{len(name)}").embed(sentences)
 
 vectors = [[round(x, 6) for x in token.embedding.tolist()] for s in sentences for token in s]

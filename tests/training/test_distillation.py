@@ -1,0 +1,87 @@
+import json
+
+import numpy as np
+import pytest
+import toy
+from toy import marked, spans
+
+import laminer
+from laminer import Document, LaminerError
+from laminer.settings.presets import StudentSettings
+from laminer.training.epochs import Epochs
+from laminer.training.student import Lessons
+from laminer.training.teacher import Teacher
+
+TEXTS = [Document(document.text) for document in toy.corpus(300, seed=5)]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LAMINER_CACHE", str(tmp_path / "cache"))
+
+
+def test_a_student_learns_the_teachers_labels_and_those_of_the_gold_data(toy_model, tmp_path):
+    laminer.write(TEXTS, tmp_path / "texts.jsonl")
+    foods = [marked(f"Call Karl. Karl ate [{food}|FOOD].") for food in ("figs", "kale")]
+    laminer.write(foods * 10, tmp_path / "gold.jsonl")
+    settings = {key: value for key, value in toy.TINY.items() if key != "vectors"}
+    result = toy.run(
+        *["distill", toy_model, tmp_path / "texts.jsonl", "--train", tmp_path / "gold.jsonl"],
+        *["-o", tmp_path / "student", "--epochs", 5, *toy.set_options(settings)],
+    )
+    assert "repeated" in result.stderr
+    student, gold = laminer.load(tmp_path / "student"), toy.corpus(40, seed=6)
+    assert laminer.evaluate(gold, student.tag_many(gold)).f1 > 0.9
+    assert {(5, 9, "PER"), (20, 24, "FOOD")} <= set(spans(student.tag(foods[0].text)))
+    manifest = json.loads((tmp_path / "student/model.json").read_text())
+    assert manifest["preset"] == "fast"
+    assert "model-labelled" in (tmp_path / "student/README.md").read_text()
+
+
+def test_the_teacher_tags_no_text_twice_even_if_it_is_stopped(toy_model, tagger, monkeypatch):
+    monkeypatch.setattr("laminer.training.teacher._SHARD_CHARACTERS", 3000)
+    documents, tagged, tag = list({d.text: d for d in TEXTS}.values()), [], Teacher._tag
+
+    def stopping_once(teacher, shard):
+        tagged.append(len(shard))
+        if len(tagged) == 2:
+            raise KeyboardInterrupt
+        return tag(teacher, shard)
+
+    monkeypatch.setattr(Teacher, "_tag", stopping_once)
+    with pytest.raises(KeyboardInterrupt):
+        Teacher(toy_model).label(documents, progress=False)
+    for _ in range(2):
+        labelled = Teacher(toy_model).label(documents[::-1], progress=False)
+    assert sum(tagged) - tagged[1] == len(documents)
+    assert list(map(spans, labelled)) == list(map(spans, tagger.tag_many(documents[::-1])))
+    other = Teacher("english").label(documents[:9], progress=False)
+    assert list(map(spans, other)) == list(map(spans, laminer.load().tag_many(documents[:9])))
+
+
+def test_each_epoch_reads_the_gold_data_and_the_next_part_of_the_teachers(toy_model):
+    settings = StudentSettings(taught_tokens=1000, dev_share=0.0)
+    gold = toy.corpus(20)
+    material = Lessons(Teacher(toy_model), TEXTS, gold, None, False)(settings)
+    epochs, seen = Epochs(material.corpus, material.taught, settings), set()
+    for epoch in range(6):
+        examples = [
+            e for batch in epochs.batches(epoch, np.random.default_rng(0), 1) for e in batch
+        ]
+        taught = {e.document for e in examples if e.labels is not None}
+        assert len(examples) - len(taught) == len(gold)
+        assert 50 < len(taught) < 100
+        seen |= taught
+    assert len(seen) == len(TEXTS)
+
+
+def test_without_gold_data_the_teachers_labels_are_split_for_dev(toy_model):
+    material = Lessons(Teacher(toy_model), TEXTS, None, None, False)(StudentSettings())
+    assert len(material.corpus.training) + len(material.corpus.dev) == len(TEXTS)
+    assert material.corpus.dev
+
+
+def test_dev_texts_are_never_taught(toy_model, tmp_path):
+    dev = toy.corpus(5)
+    with pytest.raises(LaminerError, match="no text for the teacher"):
+        laminer.distill(toy_model, [Document(d.text + "\n") for d in dev], dev=dev, output=tmp_path)

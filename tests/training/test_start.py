@@ -1,0 +1,104 @@
+"""Going on from a model."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import toy
+from toy import assert_same_entities, marked, spans
+from trainers import finish, go_on
+
+import laminer
+from laminer import Document, Entity, LaminerError
+from laminer.tagging.folder import ModelFolder
+from laminer.training.start import settings_from
+
+FOODS = [
+    marked(f"{name} ate [{food}|FOOD].") for name in ("Karl", "José") for food in ("figs", "kale")
+]
+
+
+def relabelled(documents, names):
+    return [
+        Document(
+            d.text,
+            tuple(Entity(e.start, e.end, names[e.label]) for e in d.entities if e.label in names),
+        )
+        for d in documents
+    ]
+
+
+@pytest.mark.parametrize("version", [1, None])
+def test_with_the_same_labels_it_starts_as_the_old_model(toy_model, version):
+    model = Path(__file__).parents[1] / f"stored/format-{version}" if version else toy_model
+    trainer = go_on(model, [*toy.corpus(100, seed=7), marked("Call [Øystein|PER].")] * 2)
+    assert "Ø" in trainer.corpus.vocabulary.characters
+    assert not trainer.material.start.kept
+    started = trainer.tagger(trainer.network, ModelFolder.open(model).manifest.temperature)
+    text = "We met Karl in Oslo today."
+    assert_same_entities(started.tag(text), laminer.load(model).tag(text))
+
+
+def test_other_labels_for_the_same_names_take_over(toy_model):
+    names = {"PER": "person", "LOC": "place"}
+    trainer = go_on(toy_model, relabelled(toy.corpus(20, seed=7), names), epochs=2)
+    assert trainer.material.start.kept == {"DRUG", "ILL", "ORG"}
+    gold = relabelled(toy.corpus(40, seed=8), names)
+    assert laminer.evaluate(gold, finish(trainer).tag_many(gold)).f1 > 0.9
+    for choice, n_kept in (("all", 5), ("none", 0)):
+        assert len(go_on(toy_model, gold, keep_old_labels=choice).material.start.kept) == n_kept
+
+
+def test_a_new_type_leaves_the_old_ones_as_they_were(toy_model, tagger, tmp_path):
+    shutil.copytree(toy_model, old := tmp_path / "old")
+    options = {"epochs": 12, "settings": {"learning_rate": 0.01}, "progress": False}
+    laminer.train(
+        FOODS * 10 + relabelled(toy.corpus(20), {}),
+        start_from=old,
+        output=tmp_path / "new",
+        **options,
+    )
+    shutil.rmtree(old)
+    new = laminer.load(tmp_path / "new")
+    assert new.labels == tuple(sorted([*tagger.labels, "FOOD"]))
+    assert spans(new.tag("Call Karl. Karl ate figs.")) == [
+        (5, 9, "PER"),
+        (11, 15, "PER"),
+        (20, 24, "FOOD"),
+    ]
+    texts = [document.text for document in toy.corpus(20, seed=9)]
+    assert list(new.tag_many(texts)) == list(tagger.tag_many(texts))
+    # A copy, as spaCy's component and the hub make it, is whole; and a further run keeps both.
+    assert ModelFolder.open(tmp_path / "new").contents().keys() == {
+        p.name for p in (tmp_path / "new").iterdir()
+    }
+    kept = go_on(tmp_path / "new", [marked("A [red|COLOUR] rash.")] * 3).material.start.kept
+    assert kept == set(new.labels)
+
+
+@pytest.mark.parametrize(
+    ("stored", "preset", "changes", "message"),
+    [
+        ({}, "amff", {}, "has the preset fast"),
+        ({}, None, {"word_width": 7}, "word_width = 32"),
+        ({}, None, {"vectors": "none"}, "keeps its word vectors"),
+        ({}, None, {"encoder": "a/b"}, "cannot add or remove"),
+        ({"components": ["os:abort"]}, None, {}, "needs the setting components"),
+    ],
+)
+def test_what_cannot_change_is_refused(toy_model, tmp_path, stored, preset, changes, message):
+    manifest = json.loads((toy_model / "model.json").read_text())
+    manifest["settings"] |= stored
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(LaminerError, match=message):
+        settings_from(ModelFolder.open(tmp_path), preset, None, changes)
+
+
+def test_a_language_model_that_a_folder_names_is_loaded_only_if_asked_for(toy_model, tmp_path):
+    manifest = json.loads((toy_model / "model.json").read_text())
+    manifest["settings"]["encoder"] = "/somewhere/else"
+    manifest["graphs"]["encoder"] = manifest["graphs"]["word"]
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(LaminerError, match="Name it again with --encoder"):
+        settings_from(ModelFolder.open(tmp_path), None, None, {})
