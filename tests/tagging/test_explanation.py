@@ -12,7 +12,7 @@ def test_the_memory_names_the_other_mentions_of_each_entity(tagger):
     text = "Call Karl. " + "so on " * 1500 + "\n\nWe met Karl in Oslo today. Call Karl. Call Karl."
     explanation = tagger.explain(text)
     assert explanation.document == tagger.tag(text)
-    far, first, place, second, third = explanation.document.entities
+    far, _, place, second, third = explanation.document.entities
     sources = [{s.start for s in e.get("mentions", ())} for e in explanation.evidence]
     assert (far.text, place.text) == ("Karl", "Oslo")
     # The memory reaches over one passage.

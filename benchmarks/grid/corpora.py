@@ -1,0 +1,38 @@
+"""The papers' seven corpora, each as training, dev and test documents."""
+
+from pathlib import Path
+
+import numpy as np
+
+import laminer
+from laminer import Document
+
+Splits = tuple[list[Document], list[Document], list[Document]]
+
+_FILES = {
+    "conll-en": ("conll2003-en/eng.{}", "train", "testa", "testb"),
+    "conll-de": ("conll2003-de/deu.{}", "train", "testa", "testb"),
+    "conll-nl": ("conll2002-nl/ned.{}", "train", "testa", "testb"),
+    "ncbi": ("ncbi-disease/conll-mtl/{}.tsv", "train", "devel", "test"),
+    "scierc": ("scierc/flat-scibert/{}.txt", "train", "dev", "test"),
+    "jnlpba": ("jnlpba/{}.tsv", "train", "devel", "test"),
+}
+NAMES = {
+    "conll-en": "English",
+    "conll-de": "German",
+    "conll-nl": "Dutch",
+    "wikigold": "Wikigold",
+    "ncbi": "NCBI-disease",
+    "scierc": "SciERC",
+    "jnlpba": "JNLPBA",
+}
+
+
+def read_splits(corpora: Path, name: str) -> Splits:
+    if name == "wikigold":  # the paper's split of 101, 22 and 22 documents is unpublished
+        documents = laminer.read(corpora / "wikigold/wikigold.conll.txt")
+        shuffled = [documents[i] for i in np.random.default_rng(0).permutation(len(documents))]
+        return shuffled[:101], shuffled[101:123], shuffled[123:]
+    pattern, *parts = _FILES[name]
+    train, dev, test = (laminer.read(corpora / pattern.format(part)) for part in parts)
+    return train, dev, test

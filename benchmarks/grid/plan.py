@@ -1,0 +1,158 @@
+"""Every run of the two papers: the systems, the tables that they fill, and the printed figures."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+N_SEEDS = 10
+AMFF_CORPORA = ("conll-en", "ncbi", "scierc", "jnlpba")
+CONTEXT_CORPORA = ("conll-en", "conll-de", "conll-nl", "wikigold")
+COLLABORATORS = {"conll-en": "ncbi", "ncbi": "jnlpba", "scierc": "ncbi", "jnlpba": "ncbi"}
+# English vectors and RoBERTa would be of little use to these.
+OTHER_LANGUAGES = ("conll-de", "conll-nl")
+MULTILINGUAL = {
+    "vectors": "google-bert/bert-base-multilingual-cased",
+    "encoder": "FacebookAI/xlm-roberta-base",
+}
+# The published SGD schedules take 50,000 to 1,400,000 steps on CoNLL-2003. With AMFF's optimiser
+# instead, Table 2 also compares architectures and not schedules.
+AS_AMFF = {"optimizer": "adam", "learning_rate": 1e-3, "batch_sentences": 16, "epochs": 25}
+
+
+class System(NamedTuple):
+    preset: str
+    settings: dict[str, Any]
+
+
+class Table(NamedTuple):
+    title: str
+    corpora: tuple[str, ...]
+    rows: dict[str, tuple[float | None, ...]]  # by system, the paper's F1 on each corpus
+    reference: str  # the system that t-tests hold the others against
+    split: str = "test"
+
+
+def _amff(**settings: Any) -> System:
+    return System("amff", settings)
+
+
+def _contexts(**settings: Any) -> System:
+    return System("multi-context", settings)
+
+
+SUBSETS = ("CG", "CL", "WG", "WL", "WG+CG", "WG+CG+CL")
+SENSITIVITIES = {
+    "dropout": (0.1, 0.3, 0.7),
+    "sentence_width": (50, 200, 300),
+    "n_character_filters": (25, 100, 200),
+    "batch_sentences": (8, 32, 64),
+}
+LAMBDAS = (0.01, 0.05, 0.2, 0.5, 1.0)
+SYSTEMS = {
+    **{name: System(name, {}) for name in ("fast", "accurate", "amff", "taglm", "multi-context")},
+    **{name: System(name, AS_AMFF) for name in ("bilstm-crf", "bilstm-cnn", "neural-ner")},
+    "contextual-strings": System("contextual-strings", AS_AMFF),
+    "transformer": System("transformer", {}),
+    "collabonet": System("collabonet", {}),
+    "amff-star": _amff(use_word_lstm=True),
+    "amff-no-attention": _amff(use_attention=False),
+    **{f"amff-{parts}": _amff(components=parts.split("+")) for parts in SUBSETS},
+    **{f"amff-{k}-{v}": _amff(**{k: v}) for k, values in SENSITIVITIES.items() for v in values},
+    "taglm-bert": System("taglm", {"encoder": "google-bert/bert-base-cased"}),
+    "word-context-only": _contexts(use_document_context=False),
+    "document-context-only": _contexts(use_word_context=False),
+    **{f"document-{f}": _contexts(document_fusion=f) for f in ("concatenate", "add", "initialize")},
+    **{f"word-{f}": _contexts(word_fusion=f) for f in ("input", "bottom")},
+    **{f"attention-{a}": _contexts(document_attention=a) for a in ("neural", "self")},
+    **{f"lambda-{weight}": _contexts(word_loss_weight=weight) for weight in LAMBDAS},
+}
+
+_NONE4 = (None,) * 4
+TABLES = [
+    Table(
+        "AMFF, Table 2",
+        AMFF_CORPORA,
+        {
+            "bilstm-crf": (90.02, 79.51, 56.09, 70.77),
+            "bilstm-cnn": (91.21, 79.52, 57.75, 72.20),
+            "neural-ner": (90.75, 73.46, 55.49, 72.31),
+            "contextual-strings": (92.74, 86.16, 62.28, 74.29),
+            "transformer": (88.79, 86.63, 64.61, 75.24),
+            "collabonet": (84.29, 80.95, 60.12, 77.38),
+            "amff-star": (92.80, 87.86, 62.17, 80.03),
+            "amff-no-attention": (93.63, 88.46, 64.27, 79.72),
+            "amff": (94.48, 92.11, 68.34, 80.51),
+        },
+        "amff",
+    ),
+    Table(
+        "AMFF, Table 3",
+        AMFF_CORPORA,
+        {
+            "amff-CG": (37.40, 51.90, 24.54, 56.31),
+            "amff-CL": (71.71, 84.87, 37.01, 72.99),
+            "amff-WG": (92.09, 83.28, 60.74, 76.07),
+            "amff-WL": (92.58, 86.71, 64.46, 74.74),
+            "amff-WG+CG": (92.85, 86.96, 66.44, 78.27),
+            "amff-WG+CG+CL": (92.96, 87.14, 65.87, 79.18),
+            "amff": (94.48, 93.08, 70.19, 81.94),
+        },
+        "amff",
+        "dev",
+    ),
+    Table(
+        "AMFF, Figure 3",
+        AMFF_CORPORA,
+        {"amff": _NONE4}
+        | {f"amff-{key}-{v}": _NONE4 for key, values in SENSITIVITIES.items() for v in values},
+        "amff",
+    ),
+    Table(
+        "Multi-level contexts, Table 3 and Figure 3",
+        CONTEXT_CORPORA,
+        {
+            "taglm": (92.21, 77.83, 88.05, None),
+            "word-context-only": _NONE4,
+            "document-context-only": _NONE4,
+            "multi-context": (92.68, 78.87, 88.93, None),
+        },
+        "taglm",
+    ),
+    Table(
+        "Multi-level contexts, Tables 4 to 6, Figure 4 and footnote 3",
+        ("conll-en",),
+        {
+            "multi-context": (92.68,),
+            "document-concatenate": (92.36,),
+            "document-add": (92.43,),
+            "document-initialize": (92.42,),
+            "word-input": (91.99,),
+            "word-bottom": (92.33,),
+            "attention-neural": (92.49,),
+            "attention-self": (92.52,),
+            **{f"lambda-{weight}": (None,) for weight in LAMBDAS},
+            "taglm-bert": (91.64,),
+        },
+        "multi-context",
+    ),
+    Table(
+        "Laminer's own presets",
+        (*CONTEXT_CORPORA, *AMFF_CORPORA[1:]),
+        dict.fromkeys(("fast", "accurate"), (None,) * 7),
+        "fast",
+    ),
+    Table(
+        "The second paper's models on SciERC",
+        ("scierc",),
+        dict.fromkeys(("taglm", "multi-context"), (None,)),
+        "taglm",
+    ),
+]
+
+
+def runs() -> Iterator[tuple[str, str, int]]:
+    """(system, corpus, seed): one seed of everything before the next, and small corpora first."""
+    by_size = ("wikigold", "scierc", "ncbi", "conll-en", "conll-de", "conll-nl", "jnlpba")
+    cells = {(s, c): None for table in TABLES for s in table.rows for c in table.corpora}
+    for seed in range(N_SEEDS):
+        for system, corpus in sorted(cells, key=lambda cell: by_size.index(cell[1])):
+            yield system, corpus, seed

@@ -1,0 +1,112 @@
+"""Write docs/tables.md and its plot from the stored results of run_grid.py.
+
+python benchmarks/tables.py
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean, stdev
+
+from grid import plan
+from grid.corpora import NAMES
+from measuring import RESULTS
+from scipy.stats import ttest_ind
+
+from laminer.settings import PRESETS
+
+DOCS = Path(__file__).parent.parent / "docs"
+INTRODUCTION = """# The papers' tables
+
+`benchmarks/tables.py` writes this page from `benchmarks/results/grid`. [Baselines](baselines.md)
+says how to run more of it, and what the figures show.
+
+F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
+against the row marked †, where both have several seeds. Every run had the bundled word vectors in
+place of the papers' own, unless *Changed* names others; *Changed* lists all settings that differ
+from the preset's defaults. The papers' ELMo is a frozen RoBERTa here, and SciBERT a BERT.
+
+![Our F1 against the papers'](figures/tables.svg)
+"""
+
+Results = dict[tuple[str, str], list[dict]]
+
+
+def stored_results() -> Results:
+    results = defaultdict(list)
+    for path in sorted((RESULTS / "grid").glob("*.json")):
+        system, corpus, _ = path.stem.rsplit(".", 2)
+        results[system, corpus].append(json.loads(path.read_text()))
+    return dict(results)
+
+
+def spread(values: list[float]) -> str:
+    return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
+
+
+def changed(runs: list[dict]) -> str:
+    fields = PRESETS[runs[0]["preset"]].model_fields
+    settings = (item for run in runs for item in run["settings"].items() if item[0] != "seed")
+    differing = (f"`{k}={v}`" for k, v in settings if v != fields[k].default)
+    return " ".join(dict.fromkeys(differing)).replace("'", "")
+
+
+def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
+    yield f"\n## {table.title}\n\nOn the {table.split} sets.\n"
+    rows, missing = [], defaultdict(list)
+    for column, corpus in enumerate(table.corpora):
+        reference = [r[f"{table.split}_f1"] for r in results.get((table.reference, corpus), [])]
+        for system, printed in table.rows.items():
+            if not (runs := results.get((system, corpus))):
+                figure = f" ({printed[column]:.2f})" if printed[column] else ""
+                missing[corpus].append(f"`{system}`{figure}")
+                continue
+            by_entity, by_token = ([r[table.split + k] for r in runs] for k in ("_f1", "_token_f1"))
+            is_reference, p = system == table.reference, ""
+            if not is_reference and min(len(runs), len(reference)) > 1:
+                p = f"{ttest_ind(by_entity, reference, equal_var=False).pvalue:.3f}"
+            paper = f"{printed[column]:.2f}" if printed[column] else ""
+            cells = [NAMES[corpus], f"`{system}`" + " †" * is_reference, paper, spread(by_entity)]
+            cells += [spread(by_token), str(len(runs)), p, changed(runs)]
+            rows.append(f"| {' | '.join(cells)} |")
+    if rows:
+        yield "| Corpus | System | Paper | Entity F1 | Token F1 | Seeds | *p* | Changed |"
+        yield from ("|---" * 8 + "|", *rows, "")
+    for corpus, systems in missing.items():
+        yield f"- **Not run** on {NAMES[corpus]}: {', '.join(systems)}."
+
+
+def page(results: Results) -> str:
+    lines = (line for table in plan.TABLES for line in table_lines(table, results))
+    return INTRODUCTION + "\n".join(lines).replace("\n\n\n", "\n\n").rstrip() + "\n"
+
+
+def draw(results: Results) -> None:
+    from plots import figure
+
+    points = [
+        (f"{system}, {NAMES[corpus]}", printed[column], results[system, corpus])
+        for table in plan.TABLES
+        if table.split == "test"
+        for column, corpus in enumerate(table.corpora)
+        for system, printed in table.rows.items()
+        if printed[column] and (system, corpus) in results
+    ]
+    points = list({point[0]: point for point in points}.values())[::-1]
+    with figure("tables", (7, 1.2 + 0.28 * len(points))) as axes:
+        names = [name for name, _, _ in points]
+        axes.scatter([paper for _, paper, _ in points], names, marker="|", s=120, label="Paper")
+        for key, label, marker in (
+            ("test_f1", "Entity F1", "o"),
+            ("test_token_f1", "Token F1", "x"),
+        ):
+            ours = [mean(run[key] for run in runs) for _, _, runs in points]
+            axes.scatter(ours, names, marker=marker, label=label)
+        axes.set_xlabel("Test F1")
+        axes.legend(frameon=False)
+
+
+if __name__ == "__main__":
+    (DOCS / "tables.md").write_text(page(stored_results()), "utf-8")
+    draw(stored_results())
