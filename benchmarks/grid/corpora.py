@@ -11,11 +11,11 @@ Splits = tuple[list[Document], list[Document], list[Document]]
 
 _FILES = {
     "conll-en": ("conll2003-en/eng.{}", "train", "testa", "testb"),
-    "conll-de": ("conll2003-de/deu.{}", "train", "testa", "testb"),
+    "conll-de": ("conll2003-de/{}.txt", "train", "dev", "test"),
     "conll-nl": ("conll2002-nl/ned.{}", "train", "testa", "testb"),
     "ncbi": ("ncbi-disease/conll-mtl/{}.tsv", "train", "devel", "test"),
     "scierc": ("scierc/flat-scibert/{}.txt", "train", "dev", "test"),
-    "jnlpba": ("jnlpba/{}.tsv", "train", "devel", "test"),
+    "jnlpba": ("jnlpba/{}.tsv", "train", "valid", "test"),
 }
 NAMES = {
     "conll-en": "English",
