@@ -4,24 +4,59 @@ python benchmarks/train_spacy.py CORPORA SPACY_VECTORS WORK_FOLDER
 """
 
 import argparse
-import json
-import re
 import time
 from pathlib import Path
 
 import spacy
+from measuring import percent, store
 from spacy.cli.evaluate import evaluate
 from spacy.cli.init_config import init_config
 from spacy.cli.train import train
-from spacy.tokens import DocBin
-from spacy.training.converters import conll_ner_to_docs
+from spacy.tokens import Doc, DocBin
+
+import laminer
+from laminer import Document
 
 
-def convert(source: Path, target: Path) -> str:
-    # spaCy's converter knows only this spelling of the document mark.
-    columns = re.sub(r"(?m)^-DOCSTART-.*$", "-DOCSTART- -X- O O", source.read_text("utf-8"))
-    DocBin(docs=conll_ner_to_docs(columns, n_sents=0, no_print=True)).to_disk(target)
-    return str(target)
+def saved(documents: list[Document], path: Path) -> str:
+    vocabulary, docs = spacy.blank("en").vocab, []
+    for document in documents:
+        spans = [span for sentence in document.sentences for span in sentence]
+        starts = [index == 0 for sentence in document.sentences for index in range(len(sentence))]
+        doc = Doc(vocabulary, [document.text[a:b] for a, b in spans], sent_starts=starts)
+        doc.ents = [doc.char_span(e.start, e.end, e.label) for e in document.entities]
+        docs.append(doc)
+    DocBin(docs=docs).to_disk(path)
+    return str(path)
+
+
+def train_and_score(
+    training: list[Document],
+    dev: list[Document],
+    test: list[Document],
+    vectors: Path,
+    work: Path,
+    patience: int = 1600,
+) -> dict:
+    """`patience` is in steps; the default is spaCy's."""
+    splits = {"train": training, "dev": dev, "test": test}
+    paths = {name: saved(documents, work / f"{name}.spacy") for name, documents in splits.items()}
+    config = init_config(lang="en", pipeline=["ner"], optimize="efficiency")
+    config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
+    config["training"]["patience"] = patience
+    config["paths"] |= {"train": paths["train"], "dev": paths["dev"], "vectors": str(vectors)}
+    config.to_disk(work / "config.cfg")
+    started = time.process_time()
+    train(work / "config.cfg", work)
+    result = {
+        "spacy": spacy.__version__,
+        "cpu_minutes": round((time.process_time() - started) / 60, 1),
+    }
+    for name in ("dev", "test"):
+        result[f"{name}_f1"] = percent(
+            evaluate(str(work / "model-best"), Path(paths[name]))["ents_f"]
+        )
+    return result
 
 
 def main() -> None:
@@ -30,20 +65,10 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    training, dev, test = (
-        convert(args.corpora / "conll2003-en" / f"eng.{split}", args.work / f"{split}.spacy")
-        for split in ("train", "testa", "testb")
+    splits = (
+        laminer.read(args.corpora / f"conll2003-en/eng.{s}") for s in ("train", "testa", "testb")
     )
-    config = init_config(lang="en", pipeline=["ner"], optimize="efficiency")
-    config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
-    config.to_disk(args.work / "config.cfg")
-    paths = {"paths.train": training, "paths.dev": dev, "paths.vectors": str(args.vectors)}
-    started = time.process_time()
-    train(args.work / "config.cfg", args.work, overrides=paths)
-    result = {"spacy": spacy.__version__, "cpu_minutes": (time.process_time() - started) / 60}
-    for name, path in (("dev_f1", dev), ("test_f1", test)):
-        result[name] = evaluate(str(args.work / "model-best"), Path(path))["ents_f"]
-    (args.work / "result.json").write_text(json.dumps(result, indent=2) + "\n")
+    store("spacy", train_and_score(*splits, args.vectors, args.work))
 
 
 if __name__ == "__main__":

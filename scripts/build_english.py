@@ -1,10 +1,10 @@
 """Rebuild the bundled model `english`.
 
-    python scripts/build_english.py CORPORA TEACHER [--vectors SPACY_VECTORS] [--device D]
+    python scripts/build_english.py CORPORA TEACHER STUDENT [--device D]
 
 CORPORA is laid out as docs/benchmarks.md describes. TEACHER is the preset `accurate`, trained on
-CoNLL-2003. SPACY_VECTORS is the folder of spaCy's en_core_web_lg; without it the table that is
-already bundled is kept. An interrupted build goes on when it is started again.
+CoNLL-2003, and STUDENT is its student from benchmarks/distillation.py, which this goes on from and
+whose word vectors it keeps. An interrupted build goes on when it is started again.
 """
 
 import argparse
@@ -20,7 +20,13 @@ from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from news import teaching_texts
 
-SETTINGS = {"epochs": 18, "lower_case_prob": 0.08, "capitals_prob": 0.06}
+SETTINGS = {
+    "epochs": 6,
+    "taught_tokens": 400_000,
+    "learning_rate": 2e-3,
+    "lower_case_prob": 0.08,
+    "capitals_prob": 0.06,
+}
 SOURCES = """
 ## Training data and terms
 
@@ -64,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("teacher", type=Path)
-    parser.add_argument("--vectors", default=DEFAULT_MODEL)
+    parser.add_argument("student", type=Path)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--work", type=Path, default=Path("benchmarks/work/english"))
@@ -85,7 +91,7 @@ def main() -> None:
         train=[conll / "eng.train", *extra],
         dev=conll / "eng.testa",
         output=args.work,
-        vectors=args.vectors,
+        start_from=args.student,
         settings=SETTINGS | parse_assignments(args.set),
         device=args.device,
         resume=True,

@@ -53,7 +53,9 @@ def test_lample_blanks_only_words_that_occur_once():
     vocabulary = Vocabulary("", ("often", "once"), WholeWordVectors.empty(), n_singletons=1)
     layer = TunedVectors(vocabulary, scale=1, blank_singleton_prob=0.5)
     ids = torch.tensor([1, 2]).repeat(500)
-    often, once = layer({"frequent_words": ids, "vectors": torch.ones(1000, 1)}).view(-1, 2).mean(0)
+    often, once = (
+        layer({"frequent_words": ids, "vectors": torch.ones(1000, 1)}).view(-1, 2).mean(0).tolist()
+    )
     assert (often, once) == (1, pytest.approx(0.5, abs=0.06))
 
 

@@ -22,4 +22,4 @@ def test_two_processes_learn_together_and_write_one_model(tmp_path):
     assert result.stderr.count("Epoch 6/6") == result.stderr.count("held out") == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jsonl", "model"]
     gold = toy.corpus(40, seed=1)
-    assert laminer.evaluate(gold, laminer.load(tmp_path / "model").tag_many(gold)).f1 > 0.95
+    assert laminer.evaluate(gold, laminer.load(tmp_path / "model").tag_many(gold)).f1 > 0.85

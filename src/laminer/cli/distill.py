@@ -20,6 +20,7 @@ def distill(
     dev: Annotated[
         list[Path] | None, Option(help="Gold data that chooses the best epoch; may be repeated.")
     ] = None,
+    start_from: run_options.From = None,
     vectors: Annotated[str | None, Option(help="Word vectors. By default the teacher's.")] = None,
     config: run_options.Config = None,
     assignments: run_options.Assignments = None,
@@ -40,6 +41,7 @@ def distill(
             output=output,
             train=train or None,
             dev=dev or None,
+            start_from=start_from,
             vectors=vectors,
             epochs=epochs,
             seed=seed,

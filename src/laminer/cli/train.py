@@ -17,9 +17,7 @@ def train(
         Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
     ] = None,
     preset: Annotated[str | None, Option(help=f"{', '.join(PRESETS)}. By default fast.")] = None,
-    start_from: Annotated[
-        str | None, Option("--from", help="A model to go on from, such as english.")
-    ] = None,
+    start_from: run_options.From = None,
     lexicon: Annotated[
         list[Path] | None, Option(help="A phrase list to use as evidence; may be repeated.")
     ] = None,

@@ -97,7 +97,7 @@ class FastSettings(Settings):
 class StudentSettings(FastSettings):
     """`fast` as `distill` trains it. With much more text it needs less width and less dropout."""
 
-    usual_epochs: ClassVar[int] = 30
+    usual_epochs: ClassVar[int] = 24
 
     taught_tokens: Count = 600_000  # of the teacher's text, in each epoch
     batch_tokens: Count = 2500

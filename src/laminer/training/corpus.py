@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 MAX_LABELS = 250
 _MAX_PAIRWISE_LABELS = 16
 _MIN_BATCH_TOKENS = 64
-_MIN_PASSAGE_TOKENS = 256
+MIN_PASSAGE_TOKENS = 256
 _STEPS_PER_SMALL_EPOCH = 24
 _SAMPLED_WORDS = 20_000
 _MIN_COVERAGE = 0.85
@@ -75,7 +75,7 @@ def prepare_corpus(
     small_batch = max(_MIN_BATCH_TOKENS, len(words) // _STEPS_PER_SMALL_EPOCH)
     batch_tokens = min(settings.batch_tokens, small_batch)
     examples = cut_examples(
-        examples, max(batch_tokens, _MIN_PASSAGE_TOKENS), bool(settings.batch_sentences)
+        examples, max(batch_tokens, MIN_PASSAGE_TOKENS), bool(settings.batch_sentences)
     )
     steps_per_epoch = min(len(examples), ceil(len(words) / batch_tokens))
     if settings.batch_sentences:

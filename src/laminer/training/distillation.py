@@ -11,7 +11,8 @@ from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
 from laminer.settings import resolve_settings
-from laminer.settings.presets import StudentSettings
+from laminer.settings.presets import Settings, StudentSettings
+from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import Data
@@ -27,6 +28,7 @@ def distill(
     output: PathLike,
     train: Data | None = None,
     dev: Data | None = None,
+    start_from: PathLike | None = None,
     vectors: PathLike | None = None,
     epochs: int | None = None,
     seed: int | None = None,
@@ -48,7 +50,14 @@ def distill(
     """
     named = {"vectors": vectors and os.fspath(vectors), "epochs": epochs, "seed": seed}
     overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
-    preset, resolved = resolve_settings(None, config, overrides, {"fast": StudentSettings})
+    presets: dict[str, type[Settings]] = {"fast": StudentSettings}
+    old = None if start_from is None else ModelFolder.open(start_from)
+    if old is None:
+        preset, resolved = resolve_settings(None, config, overrides, presets)
+    else:
+        from laminer.training.start import settings_from
+
+        preset, resolved = settings_from(old, "fast", config, overrides, presets)
     gold, held_out = (
         None if data is None else formats.read_annotated(data, None, encoding, ReadOptions())
         for data in (train, dev)
@@ -63,7 +72,7 @@ def distill(
         from laminer.training.teacher import Teacher
 
     run_training(
-        Lessons(Teacher(teacher), unlabelled, gold, held_out, progress),
+        Lessons(Teacher(teacher), unlabelled, gold, held_out, progress, old),
         output,
         preset,
         resolved,

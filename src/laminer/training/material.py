@@ -10,7 +10,6 @@ from laminer.formats.phrases import read_phrases
 from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import Settings
 from laminer.tagging.folder import ModelFolder
-from laminer.text.tokens import TokenRule
 from laminer.training.collaboration import prepare_corpora
 from laminer.training.corpus import Corpus, prepare_corpus
 from laminer.training.examples import Example
@@ -32,18 +31,21 @@ def gold_material(
     settings: Settings,
     old: ModelFolder | None = None,
 ) -> Material:
+    if isinstance(settings, CollaboNetSettings):
+        corpus = prepare_corpora(training, dev, settings)
+    else:
+        corpus = prepare_corpus(training, dev, settings, old and old.vectors())
+    return completed(Material(corpus), settings, old)
+
+
+def completed(material: Material, settings: Settings, old: ModelFolder | None) -> Material:
+    """With its lexicon, and with what it takes from a model that it goes on from."""
+    corpus, lexicon = material.corpus, old and old.lexicon()
+    if settings.lexicon:
+        phrases = read_phrases(settings.lexicon)
+        lexicon = Lexicon.build(phrases, corpus.rule, settings.partial_matches)
     if old is None:
-        prepare = prepare_corpora if isinstance(settings, CollaboNetSettings) else prepare_corpus
-        corpus = prepare(training, dev, settings)
-        return Material(corpus, lexicon=read_lexicon(settings, corpus.rule))
-    vocabulary = old.vocabulary()
-    corpus = prepare_corpus(training, dev, settings, vocabulary.vectors)
-    corpus = dataclasses.replace(corpus, vocabulary=extended(vocabulary, corpus.vocabulary))
-    lexicon = read_lexicon(settings, corpus.rule) or old.lexicon()
-    return Material(corpus, lexicon=lexicon, start=plan_start(old, corpus.training, settings))
-
-
-def read_lexicon(settings: Settings, rule: TokenRule) -> Lexicon | None:
-    if not settings.lexicon:
-        return None
-    return Lexicon.build(read_phrases(settings.lexicon), rule, settings.partial_matches)
+        return dataclasses.replace(material, lexicon=lexicon)
+    corpus = dataclasses.replace(corpus, vocabulary=extended(old.vocabulary(), corpus.vocabulary))
+    start = plan_start(old, corpus, settings)
+    return dataclasses.replace(material, corpus=corpus, lexicon=lexicon, start=start)

@@ -4,12 +4,11 @@ import dataclasses
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from laminer.analysis.mistakes import CORRECT, SPURIOUS, WRONG_TYPE, outcomes
-from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
 from laminer.features.passages import batched
 from laminer.features.vocabulary import Vocabulary
@@ -17,6 +16,7 @@ from laminer.settings import PRESETS, resolve_settings
 from laminer.settings.presets import Settings
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import tagger_of
+from laminer.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
 
@@ -39,12 +39,16 @@ class Start:
 
 
 def settings_from(
-    folder: ModelFolder, preset: str | None, config: PathLike | None, overrides: Mapping[str, Any]
+    folder: ModelFolder,
+    preset: str | None,
+    config: PathLike | None,
+    overrides: Mapping[str, Any],
+    presets: Mapping[str, type[Settings]] = PRESETS,
 ) -> tuple[str, Settings]:
     """The old model's architecture, with the preset's defaults for how to train it."""
     stored, own = folder.manifest.settings, folder.manifest.preset
     if preset not in (None, own):
-        raise LaminerError(f"The model for --from has the preset {own}. Leave --preset out.")
+        raise LaminerError(f"The model for --from has the preset {own}, not {preset}.")
     if own == "collabonet" or own not in PRESETS:
         raise LaminerError(f"Training cannot go on from a model of the preset {own}.")
     shaping = {key: value for key, value in stored.items() if _SHAPING.fullmatch(key)}
@@ -57,7 +61,7 @@ def settings_from(
         inherited["encoder"] = _ASKED_FOR
     elif not has_encoder:
         inherited["encoder"] = "none"
-    _, settings = resolve_settings(own, config, overrides, inherited=inherited)
+    _, settings = resolve_settings(own, config, overrides, presets, inherited)
     if settings.encoder == _ASKED_FOR:
         raise LaminerError(
             f"The model for --from reads the language model {stored.get('encoder')!r}. Name it "
@@ -73,11 +77,10 @@ def settings_from(
     return own, settings
 
 
-def plan_start(folder: ModelFolder, training: Sequence[Document], settings: Settings) -> Start:
+def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start:
     """Tag some of the new data with the old model, to see how the two sets of labels relate."""
-    annotated = [document for document in training if document.annotated]
-    new = {entity.label for document in annotated for entity in document.entities}
-    new.update(*(document.labels or () for document in annotated))
+    annotated = corpus.training
+    new = set(corpus.tags.labels).union(*(document.labels or () for document in annotated))
     stride = 1 + sum(len(document.text) for document in annotated) // _SAMPLE_CHARACTERS
     sample = next(batched(annotated[::stride], lambda d: len(d.text), _SAMPLE_CHARACTERS), [])
     sample = [dataclasses.replace(document, labels=None) for document in sample]

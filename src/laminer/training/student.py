@@ -10,16 +10,16 @@ from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
+from laminer.tagging.folder import ModelFolder
+from laminer.text.rule_fitting import fit_token_rule
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import UNKNOWN_SPACE
-from laminer.training.corpus import prepare_corpus
+from laminer.training.corpus import MIN_PASSAGE_TOKENS, Corpus, prepare_corpus
 from laminer.training.examples import Example, cut_examples, make_examples
-from laminer.training.material import Material, read_lexicon
+from laminer.training.material import Material, completed
 from laminer.training.teacher import Teacher
 
 logger = logging.getLogger(__name__)
-
-_MIN_PASSAGE_TOKENS = 256
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,15 @@ class Lessons:
     gold: list[Document] | None
     dev: list[Document] | None
     progress: bool
+    old: ModelFolder | None = None  # the model to go on from
 
     def __call__(self, settings: Settings) -> Material:
+        return completed(self._labelled(settings), settings, self.old)
+
+    def _labelled(self, settings: Settings) -> Material:
         # Faults in the gold data should show before the teacher has spent an hour.
         labels = frozenset(self.teacher.folder.manifest.all_labels)
-        vectors = None if settings.vectors else self.teacher.folder.vectors()
+        vectors = None if settings.vectors else (self.old or self.teacher.folder).vectors()
         gold = self.gold and _partly_labelled(self.gold, labels)
         corpus = None if gold is None else prepare_corpus(gold, self.dev, settings, vectors)
         documents = self.teacher.label(self.texts, progress=self.progress)
@@ -44,9 +48,13 @@ class Lessons:
                 logger.info("Without --dev, dev scores measure agreement with the teacher.")
             corpus = prepare_corpus(documents, self.dev, settings, vectors)
             corpus = dataclasses.replace(corpus, examples=self._as_taught(corpus.examples))
-            return Material(corpus, (), corpus.training, read_lexicon(settings, corpus.rule))
+            return Material(corpus, (), corpus.training)
 
-        taught = make_examples(documents, corpus.rule, settings.max_nesting)
+        # The tokens must reach the edges of the teacher's entities too.
+        if (rule := fit_token_rule([*corpus.training, *documents])) != corpus.rule:
+            own = make_examples(corpus.training, rule, settings.max_nesting)
+            corpus = dataclasses.replace(corpus, rule=rule, examples=_cut(own, corpus))
+        taught = make_examples(documents, rule, settings.max_nesting)
         examples = [*corpus.examples, *taught]
         words = (word for example in examples for word in example.passage.words)
         corpus = dataclasses.replace(
@@ -55,10 +63,7 @@ class Lessons:
             n_layers=max(len(example.layers) for example in examples),
             vocabulary=Vocabulary.fit(words, settings, corpus.vocabulary.vectors),
         )
-        taught = cut_examples(taught, max(corpus.batch_tokens, _MIN_PASSAGE_TOKENS), False)
-        return Material(
-            corpus, self._as_taught(taught), documents, read_lexicon(settings, corpus.rule)
-        )
+        return Material(corpus, self._as_taught(_cut(taught, corpus)), documents)
 
     def _as_taught(self, examples: list[Example]) -> list[Example]:
         """White space that the teacher ignores would only tell these from tokenized gold data."""
@@ -68,6 +73,10 @@ class Lessons:
             dataclasses.replace(e.passage, spacing=np.full(len(e), UNKNOWN_SPACE)) for e in examples
         )
         return [dataclasses.replace(e, passage=p) for e, p in zip(examples, passages, strict=True)]
+
+
+def _cut(examples: list[Example], corpus: Corpus) -> list[Example]:
+    return cut_examples(examples, max(corpus.batch_tokens, MIN_PASSAGE_TOKENS), by_sentence=False)
 
 
 def _partly_labelled(gold: list[Document], taught: frozenset[str]) -> list[Document]:
