@@ -5,7 +5,7 @@ import pytest
 
 from laminer import LaminerError
 from laminer.settings import PRESETS, parse_assignments, resolve_settings
-from laminer.settings.presets import FastSettings, PaperSettings
+from laminer.settings.presets import FastSettings, PaperSettings, StudentSettings
 
 
 def test_overrides_beat_the_file_which_beats_the_defaults(file):
@@ -57,3 +57,10 @@ def test_the_manual_gives_every_setting_with_its_default(preset, page):
         if preset == "fast" or shared is None or shared.default != field.default:
             default = "" if field.default is None else f"{json.dumps(field.default)} |"
             assert f"| `{name}` | {default}" in manual
+
+
+def test_the_manual_gives_the_students_own_defaults():
+    manual = (Path(__file__).parent.parent / "docs/distillation.md").read_text("utf-8")
+    for name, field in StudentSettings.model_fields.items():
+        if getattr(FastSettings(), name, "absent") != field.default:
+            assert f"| `{name}` | {field.default} |" in manual
