@@ -71,7 +71,7 @@ class Comparison:
 def compare(gold: Iterable[Document], a: Iterable[Document], b: Iterable[Document]) -> Comparison:
     """Compare two sets of predictions for the same gold documents, scored as by `evaluate`."""
     gold, a, b = list(gold), list(a), list(b)
-    counts, fixed, broken = [], [], []
+    counts, fixed, broken = [], list[Change](), list[Change]()
     for (truth, first), (_, second) in zip(paired(gold, a), paired(gold, b), strict=True):
         if not truth.annotated:
             continue

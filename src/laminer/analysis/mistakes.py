@@ -71,7 +71,7 @@ def confusions(found: Iterable[Outcome]) -> Counter[tuple[str | None, str | None
     """(gold label, predicted label) for equal spans. None stands for no entity of that span."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for outcome in found:
-        gold, predicted = (e and e.label for e in (outcome.gold, outcome.predicted))
+        gold, predicted = (e.label if e else None for e in (outcome.gold, outcome.predicted))
         is_split = outcome.kind == WRONG_BOUNDARY
         counts.update([(gold, None), (None, predicted)] if is_split else [(gold, predicted)])
     return counts

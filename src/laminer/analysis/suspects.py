@@ -47,7 +47,8 @@ class Suspect:
 
     def to_dict(self) -> dict[str, Any]:
         def fields(entity: Entity | None) -> dict[str, Any] | None:
-            return entity and {k: getattr(entity, k) for k in ("start", "end", "label", "text")}
+            keys = ("start", "end", "label", "text")
+            return {key: getattr(entity, key) for key in keys} if entity else None
 
         place = self.place
         return {

@@ -52,5 +52,5 @@ def distill(
             overwrite=overwrite,
             format=format,
             encoding=encoding,
-            documents=documents.value if documents else None,
+            documents=options.unit(documents),
         )

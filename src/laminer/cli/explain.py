@@ -37,7 +37,7 @@ def explain(
         raise LaminerError("Give either a file or --text.")
     document: Document | None = Document(text or "")
     if path is not None:
-        unit = documents.value if documents else None
+        unit = options.unit(documents)
         read = formats.stream(
             path, format, encoding, ReadOptions(unit, column=column, for_tagging=True)
         )

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from typer import Option
 
 from laminer.errors import LaminerError
+from laminer.formats.options import DocumentUnit
 from laminer.formats.readers import FORMATS
 from laminer.formats.writers import WRITERS
 
@@ -17,6 +18,10 @@ class Unit(StrEnum):
     file = "file"
     paragraph = "paragraph"
     line = "line"
+
+
+def unit(documents: Unit | None) -> DocumentUnit | None:
+    return cast(DocumentUnit, documents.value) if documents else None
 
 
 def _reading(help: str, *names: str) -> Any:
@@ -73,7 +78,7 @@ def reading(
     annotates: Sequence[str] | None,
 ) -> dict[str, Any]:
     """The flags as keyword arguments for `ReadOptions` and `train`."""
-    renamed, declared = {}, dict[str | None, list[str]]()
+    renamed, declared = dict[str, str](), dict[str | None, list[str]]()
     for assignment in rename or ():
         old, _, new = assignment.partition("=")
         if not (_listed(old) and new.strip()) or "=" in new:
@@ -85,7 +90,7 @@ def reading(
         path, _, labels = assignment.rpartition("=")
         declared.setdefault(path or None, []).extend(_listed(labels))
     return {
-        "documents": documents.value if documents else None,
+        "documents": unit(documents),
         "column": column,
         "layer": layer,
         "tag_names": _listed(tag_names) if tag_names else None,

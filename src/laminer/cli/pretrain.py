@@ -38,5 +38,5 @@ def pretrain(
             overwrite=overwrite,
             format=format,
             encoding=encoding,
-            documents=documents.value if documents else None,
+            documents=options.unit(documents),
         )

@@ -93,7 +93,7 @@ def tag(
     tag_many = partial(
         tagger.tag_many, min_score=min_score, all_mentions=all_mentions, phrases=rules
     )
-    unit = documents.value if documents else None
+    unit = options.unit(documents)
 
     def from_files(paths: Sequence[str]) -> Iterator[Document]:
         for path in paths:

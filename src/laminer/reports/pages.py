@@ -46,7 +46,7 @@ def report_page(
     ]
     frequent = sorted(report.by_label, key=lambda label: -report.by_label[label].gold)
     ranking = Ranking.of(gold, predicted)
-    curve = (with_near_misses or ranking).curve() if ranking else []  # type: ignore[union-attr]
+    curve = (with_near_misses or ranking).curve() if ranking else []
     return (
         _templates()
         .get_template("report.html")

@@ -15,6 +15,7 @@ from laminer.formats import as_items, read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
 from laminer.settings import resolve_settings
+from laminer.settings.presets import Settings
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
@@ -69,6 +70,7 @@ def train(
     }
     overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
     old = None if start_from is None else ModelFolder.open(start_from)
+    resolved: Settings
     if old is None:
         preset, resolved = resolve_settings(preset, config, overrides)
     else:

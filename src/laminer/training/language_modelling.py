@@ -80,7 +80,7 @@ def run_pretraining(
         both = nn.ModuleList(predictors).to(processes.device)
         optimizer = torch.optim.AdamW(both.parameters(), betas=(0.9, 0.98))
         identity = settings.model_dump() | {
-            "training text": hashlib.sha256(ids.numpy()).hexdigest()
+            "training text": hashlib.sha256(ids.numpy().data).hexdigest()
         }
         history: list[float] = []
         if checkpoint := workspace.load_checkpoint(identity):

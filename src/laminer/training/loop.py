@@ -88,8 +88,8 @@ class Trainer:
         self._reading = dataclasses.replace(self.network.reading, row_tokens=settings.row_tokens)
         self._epochs = Epochs(corpus, material.taught, settings)
         self._optimizer = make_optimizer(self.network, settings)
-        self._weights = list(self.network.parameters())
-        self._means = list(self.average.parameters())
+        self._weights: list[Tensor] = list(self.network.parameters())
+        self._means: list[Tensor] = list(self.average.parameters())
         self._objective, self._stepper = processes.accelerator.prepare(
             _Loss(self.network, settings), self._optimizer
         )

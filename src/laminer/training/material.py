@@ -34,13 +34,13 @@ def gold_material(
     if isinstance(settings, CollaboNetSettings):
         corpus = prepare_corpora(training, dev, settings)
     else:
-        corpus = prepare_corpus(training, dev, settings, old and old.vectors())
+        corpus = prepare_corpus(training, dev, settings, old.vectors() if old else None)
     return completed(Material(corpus), settings, old)
 
 
 def completed(material: Material, settings: Settings, old: ModelFolder | None) -> Material:
     """With its lexicon, and with what it takes from a model that it goes on from."""
-    corpus, lexicon = material.corpus, old and old.lexicon()
+    corpus, lexicon = material.corpus, old.lexicon() if old else None
     if settings.lexicon:
         phrases = read_phrases(settings.lexicon)
         lexicon = Lexicon.build(phrases, corpus.rule, settings.partial_matches)

@@ -126,7 +126,7 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
 def _earlier_models(start: Start) -> tuple[list[folder.Earlier], dict[str, bytes]]:
     """The old networks that still have labels to find, and their files."""
     parts: list[folder.Earlier] = []
-    files = {}
+    files: dict[str, bytes] = {}
     for old, labels in [(start.folder, start.folder.manifest.labels), *start.folder.earlier()]:
         if kept := tuple(label for label in labels if label in start.kept):
             prefix, own = (

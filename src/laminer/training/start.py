@@ -87,7 +87,7 @@ def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start
     old_for: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
     found, marked = Counter[str](), Counter[str]()
     for outcome in outcomes(sample, tagger_of(folder).tag_many(sample)):
-        old = outcome.predicted and outcome.predicted.label
+        old = outcome.predicted.label if outcome.predicted else None
         if outcome.gold:
             old_for[outcome.gold.label][old if outcome.kind in (CORRECT, WRONG_TYPE) else None] += 1
         if old:
