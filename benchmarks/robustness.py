@@ -1,6 +1,6 @@
 """F1 away from the training format: raw text, other letter case, other kinds of text.
 
-    python benchmarks/robustness.py CORPORA NAME MODEL
+    python benchmarks/robustness.py CORPORA NAME MODEL [--only SET]
 
 MODEL is a model of CoNLL's labels, or `bert` for the peer. NAME names the result.
 """
@@ -39,6 +39,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("name")
     parser.add_argument("model")
+    parser.add_argument("--only")
     args = parser.parse_args()
     conll = laminer.read(args.corpora / "conll2003-en/eng.testb")
     pud = laminer.read(args.corpora / "uner-en-pud/en_pud-ud-test.iob2", annotates=WITHOUT_MISC)
@@ -54,10 +55,11 @@ def main() -> None:
         sets |= {"pud_raw": raw(pud), "conll_test": conll}
         sets["conll_test_lower_case"] = recased(conll, str.lower)
         sets["conll_test_capitals"] = recased(conll, str.upper)
-        error = Ranking.of(conll, tagger.tag_many(conll)).calibration_error()
-        result["conll_test_calibration_error"] = round(error, 4)
-    for name, gold in sets.items():
-        result[name] = percent(laminer.evaluate(gold, tagger.tag_many(gold)).f1)
+    for name in [args.only] if args.only else sets:
+        tagged = list(tagger.tag_many(sets[name]))
+        result[name] = percent(laminer.evaluate(sets[name], tagged).f1)
+        if name == "conll_test":
+            result["calibration_error"] = round(Ranking.of(conll, tagged).calibration_error(), 4)
     store(f"robustness/{args.name}", result)
 
 
