@@ -2,7 +2,7 @@
 
 python benchmarks/annotations.py CASE DATA [--device cuda] [--seed N] [--epochs N] [--limit N]
 
-DATA holds corpora/ and formats/. With --epochs or --limit (documents a file), nothing is stored.
+DATA holds corpora/ and formats/. With --limit (documents a file), nothing is stored.
 """
 
 import argparse
@@ -199,12 +199,13 @@ def main() -> None:
     parser.add_argument("--limit", type=int)
     args = parser.parse_args()
     result = CASES[args.case](args)
-    if args.epochs or args.limit:
+    if args.limit:
         print(json.dumps(result, indent=2))
     elif args.case == "reading":
         store("annotations-reading", result)
     else:
-        store(f"annotations-{args.case}-seed-{args.seed}", result, args.device)
+        schedule = f"-{args.epochs}-epochs" if args.epochs else ""
+        store(f"annotations-{args.case}{schedule}-seed-{args.seed}", result, args.device)
 
 
 if __name__ == "__main__":

@@ -128,3 +128,8 @@ def test_suspects_are_ranked_by_how_much_the_model_prefers_its_own_reading():
         "unlabelled": 0.9,
         "not an entity": 0.8,
     }
+
+
+def test_of_labels_that_were_merged_the_surest_counts():
+    merged = Document("Oslo", (Entity(0, 4, "X", score=0.9), Entity(0, 4, "X", score=0.01)))
+    assert Ranking.of([marked("[Oslo|X]")], [merged]).curve() == [(0.9, 1, 1)]

@@ -45,3 +45,13 @@ def test_a_list_decides_names_that_nothing_else_can(file):
     lexicon = [str(file("\n".join(names[1::2]), "drugs.txt"))]
     tagger = finish(start(documents[:400], lexicon=lexicon, epochs=4, swap_names_prob=0.0))
     assert laminer.evaluate(documents[400:], tagger.tag_many(documents[400:])).f1 > 0.95
+
+
+def test_a_lexicon_follows_a_finer_token_rule():
+    lexicon = Lexicon.build([("co-trimoxazole", "drug")], TokenRule(), False)
+    assert lexicon.recut(TokenRule(word_joiners="")).match(["co", "-", "trimoxazole"]).sum() == 3
+
+
+def test_ids_as_labels_are_refused():
+    with pytest.raises(laminer.LaminerError, match="at most 250"):
+        Lexicon.build([("a", str(number)) for number in range(251)], TokenRule(), False)

@@ -34,6 +34,7 @@ def test_a_threshold_filters_above_a_half_and_adds_near_misses_below(english):
         ("[mara voss|PER]: Mara\nVoss", "[mara voss|PER]: [Mara\nVoss|PER]"),
         ("[Mara Voss|PER]. Mara\n\nVoss", "[Mara Voss|PER]. Mara\n\nVoss"),
         ("[Oslo|LOC] and [Oslo Bank|ORG]", "[Oslo|LOC] and [Oslo Bank|ORG]"),
+        ("[New York|LOC]. New [York Times|ORG]", "[New York|LOC]. New [York Times|ORG]"),
         ("[José|PER], Jose\u0301", "[José|PER], [Jose\u0301|PER]"),
         ("[北京|LOC]我住在北京", "[北京|LOC]我住在[北京|LOC]"),
     ],
@@ -41,7 +42,7 @@ def test_a_threshold_filters_above_a_half_and_adds_near_misses_below(english):
 )
 def test_all_mentions(found, expected):
     document = marked(found)
-    entities = with_all_mentions(document.text, document.entities)
+    entities = with_all_mentions(document, document.entities)
     assert spans(Document(document.text, tuple(entities))) == spans(marked(expected))
 
 
@@ -57,7 +58,7 @@ def test_all_mentions(found, expected):
 def test_listed_phrases_get_their_label(found, expected):
     rules = PhraseRules([("aspirin", "DRUG"), ("aspirin forte", "BRAND"), ("Norway", "LAND")])
     document = marked(found)
-    entities = rules.apply(document.text, document.entities)
+    entities = rules.apply(document, document.entities)
     assert spans(Document(document.text, tuple(entities))) == expected
 
 
@@ -86,6 +87,16 @@ def test_phrase_lists_as_people_save_them(file, name, content):
 def test_wrong_phrase_lists(file, name, content, message):
     with pytest.raises(LaminerError, match=message):
         labels_by_phrase(read_phrases([file(content, name)]))
+
+
+def test_no_phrase_leaves_a_given_sentence(tagger):
+    document = Document.from_tokens([["so", "on"], ["and", "so", "on", "and"]])
+    assert spans(tagger.tag(document, phrases={"on and": "X"}))[-1:] == [(13, 19, "X")]
+    assert all("\n" not in e.text for e in tagger.tag(document, phrases={"on and": "X"}).entities)
+
+
+def test_a_plain_list_has_no_heading(file):
+    assert read_phrases([file("Name\n", "X.txt")]) == [("Name", "X")]
 
 
 def test_the_command(file, toy_model):

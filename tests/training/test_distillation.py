@@ -87,3 +87,10 @@ def test_dev_texts_are_never_taught(toy_model, tmp_path):
     dev = toy.corpus(5)
     with pytest.raises(LaminerError, match="no text for the teacher"):
         laminer.distill(toy_model, [Document(d.text + "\n") for d in dev], dev=dev, output=tmp_path)
+
+
+def test_little_gold_data_of_another_type_sets_neither_the_batches_nor_the_labels(toy_model):
+    gold = [marked("Karl ate [figs|FOOD].")]
+    corpus = Lessons(Teacher(toy_model), TEXTS, gold, gold, False)(StudentSettings()).corpus
+    assert (corpus.epochs, corpus.dev[0].labels) == (24, {"FOOD"})
+    assert corpus.batch_tokens > 150

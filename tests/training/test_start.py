@@ -102,3 +102,12 @@ def test_a_language_model_that_a_folder_names_is_loaded_only_if_asked_for(toy_mo
     (tmp_path / "model.json").write_text(json.dumps(manifest))
     with pytest.raises(LaminerError, match="Name it again with --encoder"):
         settings_from(ModelFolder.open(tmp_path), None, None, {})
+
+
+def test_a_model_with_an_earlier_network():
+    stored = Path(__file__).parents[1] / "stored/format-2"
+    explanation = laminer.load(stored).explain("Karl ate figs. Karl ate figs.")
+    assert [entity.label for entity in explanation.document.entities] == ["PER", "FOOD"] * 2
+    # Its earlier network is of format version 1.
+    assert [list(evidence) for evidence in explanation.evidence] == [[], ["mentions"]] * 2
+    assert "PER" in go_on(stored, [marked("Call [Karl|PER].")] * 9).material.start.kept

@@ -106,10 +106,10 @@ def evaluate(
 def scored_entities(
     truth: Document, entities: Iterable[Entity]
 ) -> dict[tuple[int, int, str], Entity]:
-    """Those of the labels that `truth` annotates, by what has to match."""
+    """Those of the labels that `truth` annotates, by what has to match; of equals, the surest."""
     return {
         (*trimmed_span(entity), entity.label): entity
-        for entity in entities
+        for entity in sorted(entities, key=lambda entity: entity.score or 0)
         if truth.labels is None or entity.label in truth.labels
     }
 

@@ -32,6 +32,7 @@ def distill(
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     documents: options.Documents = None,
+    column: options.Column = None,
 ) -> None:
     """Have a slow, accurate model teach a fast one on unlabelled text."""
     with run_options.resumable():
@@ -53,4 +54,5 @@ def distill(
             format=format,
             encoding=encoding,
             documents=options.unit(documents),
+            column=column,
         )

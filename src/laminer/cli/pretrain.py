@@ -23,6 +23,7 @@ def pretrain(
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     documents: options.Documents = None,
+    column: options.Column = None,
 ) -> None:
     """Train character language models on raw text, for `train --encoder`."""
     with run_options.resumable():
@@ -39,4 +40,5 @@ def pretrain(
             format=format,
             encoding=encoding,
             documents=options.unit(documents),
+            column=column,
         )

@@ -19,6 +19,7 @@ from laminer.formats.files import STANDARD_INPUT
 from laminer.formats.options import ReadOptions
 from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.tagging.folder import DEFAULT_MODEL
+from laminer.tagging.mentions import PhraseRules
 from laminer.tagging.runtime import load
 
 
@@ -88,8 +89,9 @@ def tag(
     paths = paths or ([] if text else [STANDARD_INPUT])
     check_files(paths, output, to, advice=" To tag a text itself, use --text.")
     tagger = load(model, threads=threads, device=device, revision=revision)
-    rules = labels_by_phrase(read_phrases(phrases or [], encoding))
-    wanted = _wanted_labels(labels, tuple(sorted({*tagger.labels, *rules.values()})))
+    listed = labels_by_phrase(read_phrases(phrases or [], encoding))
+    wanted = _wanted_labels(labels, tuple(sorted({*tagger.labels, *listed.values()})))
+    rules = PhraseRules(list(listed.items())) if listed else None
     tag_many = partial(
         tagger.tag_many, min_score=min_score, all_mentions=all_mentions, phrases=rules
     )

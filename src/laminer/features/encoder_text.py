@@ -149,8 +149,7 @@ class CharacterText(EncoderText):
 
 
 def spell_sentence(words: Iterable[str]) -> list[str]:
-    """As they are, but for lone surrogates, which no alphabet can store."""
-    return [word.encode("utf-8", "replace").decode() for word in words]
+    return [normal_form(word) for word in words]
 
 
 def _sentence_groups(passage: Passage) -> Iterator[list[Window]]:

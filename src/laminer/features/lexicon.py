@@ -7,11 +7,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from laminer.errors import LaminerError
 from laminer.features.quantization import Floats
 from laminer.features.vocabulary import normal_form
 from laminer.text.tokens import TokenRule, split_text
 
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
+_MAX_CATEGORIES = 250
 
 
 class _Match(NamedTuple):
@@ -40,7 +42,17 @@ class Lexicon:
         for phrase, category in entries:
             if words := _keys(split_text(phrase, rule).words):
                 phrases.setdefault(category, set()).add(tuple(words))
+        if len(phrases) > _MAX_CATEGORIES:
+            raise LaminerError(
+                f"The phrase lists have {len(phrases):,} labels, and a lexicon takes at most "
+                f"{_MAX_CATEGORIES}. Give kinds of phrase as labels, not their ids."
+            )
         return cls({category: sorted(phrases[category]) for category in sorted(phrases)}, partial)
+
+    def recut(self, rule: TokenRule) -> Self:
+        """For a finer rule. Words that an older one split stay split."""
+        entries = ((" ".join(words), name) for name, own in self.phrases.items() for words in own)
+        return self.build(entries, rule, self.partial)
 
     @property
     def width(self) -> int:

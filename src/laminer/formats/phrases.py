@@ -53,7 +53,8 @@ def _read(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
             raise LaminerError(f"{place}: separate the columns by commas, not semicolons.")
         if len(cells[0]) > _MAX_CHARACTERS:
             raise LaminerError(f"{place}: a phrase may have {_MAX_CHARACTERS} characters.")
-        if not (is_first and cells[0].lower() in _HEADINGS):
+        is_table = width == 2 or suffix(path) == ".csv"
+        if not (is_first and is_table and cells[0].lower() in _HEADINGS):
             yield cells[0], cells[1] if width == 2 else name
 
 

@@ -7,11 +7,13 @@ from typing import Any
 
 def model_card(manifest: Mapping[str, Any]) -> str:
     training, scores = manifest["training"], manifest["dev_scores"]
+    kept = [label for part in manifest["earlier"] for label in part["labels"]]
+    labels = sorted({*manifest["labels"], *kept})
     files = ", ".join(map(_literal, training["files"])) or "documents given in Python"
     lines = [
         "# A Laminer model",
         "",
-        f"Finds {', '.join(map(_literal, manifest['labels']))}. "
+        f"Finds {', '.join(map(_literal, labels))}. "
         "Run it with `laminer tag --model FOLDER` or `laminer.load(FOLDER)`.",
         "",
         f"- Made by Laminer {manifest['laminer_version']} with the preset `{manifest['preset']}`; "
@@ -26,8 +28,7 @@ def model_card(manifest: Mapping[str, Any]) -> str:
     if taught := training["model_labelled_documents"]:
         lines.insert(-3, f"- Distilled: it learned from {taught:,} model-labelled documents.")
     if training["start"]:
-        kept = [_literal(label) for part in manifest["earlier"] for label in part["labels"]]
-        also = f", whose network still finds {', '.join(kept)}" if kept else ""
+        also = f", whose network still finds {', '.join(map(_literal, kept))}" if kept else ""
         lines.insert(-3, f"- It went on from {_literal(training['start'])}{also}.")
     if scores is not None:
         rows = [(_literal(label), score) for label, score in scores["by_label"].items()]

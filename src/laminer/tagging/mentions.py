@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
-from laminer.documents import Entity
+from laminer.documents import Document, Entity
 from laminer.features.vocabulary import normal_form
 from laminer.text.tokens import TokenRule, split_text
 
@@ -28,11 +28,13 @@ class _Matcher(Generic[T]):
                 self.values.setdefault(key[:length], {})
             self.values.setdefault(key, {}).setdefault("".join(words), value)
 
-    def find(self, text: str) -> Iterator[tuple[int, int, T]]:
-        """From the left, the longest match at each place. None goes over a blank line."""
-        tokens = split_text(text, _WORDS)
+    def find(self, document: Document) -> Iterator[tuple[int, int, T]]:
+        """From the left, each longest match. None leaves a paragraph or given sentence."""
+        tokens = split_text(document.text, _WORDS)
         words = [normal_form(word) for word in tokens.words]
         keys, blocks = [word.casefold() for word in words], set(tokens.block_starts.tolist())
+        given = [sentence[0][0] for sentence in document.sentences or () if sentence]
+        blocks.update(tokens.starts.searchsorted(given).tolist())
         first = 0
         while first < len(keys):
             found, stop = None, first + 1
@@ -58,8 +60,8 @@ class PhraseRules:
     def __init__(self, phrases: Sequence[tuple[str, str]]) -> None:
         self._matcher = _Matcher(phrases)
 
-    def apply(self, text: str, entities: Sequence[Entity]) -> list[Entity]:
-        matches = self._matcher.find(text)
+    def apply(self, document: Document, entities: Sequence[Entity]) -> list[Entity]:
+        text, matches = document.text, self._matcher.find(document)
         listed = [Entity(a, b, label, text=text[a:b], score=1.0) for a, b, label in matches]
         ends = [entity.end for entity in listed]
 
@@ -75,14 +77,20 @@ class PhraseRules:
         return [*listed, *(entity for entity in entities if not gives_way(entity))]
 
 
-def with_all_mentions(text: str, entities: Sequence[Entity]) -> list[Entity]:
-    """Adds each name's other occurrences, with the label and score of its surest one."""
+def with_all_mentions(document: Document, entities: Sequence[Entity]) -> list[Entity]:
+    """Adds each name's other occurrences, with the label and score of its surest one.
+
+    None is added that is in an entity, or partly in one.
+    """
     surest_first = sorted(entities, key=lambda entity: -(entity.score or 0))
-    reach = [0] * (len(text) + 1)  # how far an entity that covers each offset goes on
-    for entity in sorted(entities, key=lambda entity: entity.end):
-        reach[entity.start : entity.end] = [entity.end] * (entity.end - entity.start)
-    matches = _Matcher((entity.text, entity) for entity in surest_first).find(text)
-    added = (Entity(a, b, e.label, score=e.score) for a, b, e in matches if reach[a] < b)
+    matches = _Matcher((entity.text, entity) for entity in surest_first).find(document)
+    spans = {(entity.start, entity.end) for entity in entities}
+    inside = {offset for start, end in spans for offset in range(start + 1, end)}
+    added = (
+        Entity(start, end, entity.label, score=entity.score)
+        for start, end, entity in matches
+        if (start, end) not in spans and inside.isdisjoint((start, end))
+    )
     return [*entities, *added]
 
 

@@ -45,7 +45,10 @@ def tagger_of(folder: ModelFolder, threads: int | None = None, device: str = "cp
     threads = threads or _usable_cores()
     with folder.faults_named():
         finder, explainer = _open_network(folder, threads, device)
-        earlier = [(_open_network(f, threads, device)[0], labels) for f, labels in folder.earlier()]
+        earlier = []
+        for old, labels in folder.earlier():
+            old_finder, old_explainer = _open_network(old, threads, device)
+            earlier.append((old_finder, labels, old_explainer))
         tagger = Tagger(finder, earlier, explainer)
         if not folder.bundled:
             tagger.tag("A trial.")  # parts that do not fit together should fail here

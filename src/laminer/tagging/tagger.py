@@ -18,7 +18,7 @@ class Tagger:
     def __init__(
         self,
         finder: Finder,
-        earlier: Sequence[tuple[Finder, Sequence[str]]] = (),
+        earlier: Sequence[tuple[Finder, Sequence[str], Explainer]] = (),
         explainer: Explainer | None = None,
     ) -> None:
         """`earlier` are the models that this one went on from, each with the labels left to it."""
@@ -26,7 +26,7 @@ class Tagger:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        kept = (label for _, labels in self._earlier for label in labels)
+        kept = (label for _, labels, _ in self._earlier for label in labels)
         return tuple(sorted({*self._finder.labels, *kept}))
 
     def tag(
@@ -54,35 +54,50 @@ class Tagger:
         *,
         min_score: float = 0,
         all_mentions: bool = False,
-        phrases: Mapping[str, str] | None = None,
+        phrases: Mapping[str, str] | PhraseRules | None = None,
     ) -> Iterator[Document]:
         """Tag texts in order as `tag` does, reading ahead by about 16,000 words for each thread."""
         if isinstance(texts, str | Document):
             raise LaminerError("tag_many takes several texts. For one, call tag.")
         if not 0 <= min_score <= 1:
             raise LaminerError(f"min_score is a probability from 0 to 1, not {min_score}.")
-        rules = _rules(tuple(phrases.items())) if phrases else None
+        rules = (
+            phrases if isinstance(phrases, PhraseRules | None) else _rules(tuple(phrases.items()))
+        )
+        rules = rules if phrases else None
 
         def finished(document: Document, entities: Sequence[Entity]) -> Document:
+            if min_score > deciding_score:
+                entities = [entity for entity in entities if (entity.score or 0) >= min_score]
             if rules is not None:
-                entities = rules.apply(document.text, entities)
+                entities = rules.apply(document, entities)
             if all_mentions:
-                entities = with_all_mentions(document.text, entities)
+                entities = with_all_mentions(document, entities)
             return dataclasses.replace(
                 document, entities=tuple(entities), annotated=True, labels=None
             )
 
-        found = self._finder.find(texts, min_score)
-        for finder, labels in self._earlier:
-            found = _with_earlier(found, finder, labels, min_score)
+        # Which network's entity stands should not depend on a filter.
+        deciding_score = min(min_score, 0.5) if self._earlier else min_score
+        found = self._finder.find(texts, deciding_score)
+        for finder, labels, _ in self._earlier:
+            found = _with_earlier(found, finder, labels, deciding_score)
         return (finished(*finding) for finding in found)
 
     def explain(self, text: str | Document) -> Explanation:
         """The entities of one text, each with what the network weighed in finding it."""
         if self._explainer is None:
             raise LaminerError("Only a saved model can explain its results.")
-        ((document, entities),) = self._finder.find([text], 0)
-        return self._explainer(dataclasses.replace(document, entities=tuple(entities)))
+        document = self.tag(text)
+        explanation = self._explainer(document)
+        evidence, explained = list(explanation.evidence), set(self._finder.labels)
+        for _, labels, explainer in self._earlier:
+            own = explainer(document).evidence if explainer.notes else [{} for _ in evidence]
+            for index, entity in enumerate(document.entities):
+                if entity.label in labels and entity.label not in explained:
+                    evidence[index] = own[index]
+            explained.update(labels)
+        return dataclasses.replace(explanation, evidence=tuple(evidence))
 
 
 _rules = lru_cache(maxsize=1)(PhraseRules)  # calls of `tag` tend to repeat one list

@@ -72,8 +72,7 @@ def prepare_corpus(
         _warn_of_low_coverage(vectors, sample)
     _warn_of_other_tokens(rule, sample)
 
-    small_batch = max(_MIN_BATCH_TOKENS, len(words) // _STEPS_PER_SMALL_EPOCH)
-    batch_tokens = min(settings.batch_tokens, small_batch)
+    batch_tokens = batch_size(len(words), settings)
     examples = cut_examples(
         examples, max(batch_tokens, MIN_PASSAGE_TOKENS), bool(settings.batch_sentences)
     )
@@ -89,8 +88,17 @@ def prepare_corpus(
         Vocabulary.fit(words, settings, vectors),
         examples,
         batch_tokens,
-        settings.epochs or max(settings.usual_epochs, ceil(settings.min_steps / steps_per_epoch)),
+        n_epochs(steps_per_epoch, settings),
     )
+
+
+def batch_size(tokens_per_epoch: int, settings: Settings) -> int:
+    small_batch = max(_MIN_BATCH_TOKENS, tokens_per_epoch // _STEPS_PER_SMALL_EPOCH)
+    return min(settings.batch_tokens, small_batch)
+
+
+def n_epochs(steps_per_epoch: int, settings: Settings) -> int:
+    return settings.epochs or max(settings.usual_epochs, ceil(settings.min_steps / steps_per_epoch))
 
 
 def source_names(documents: Sequence[Document]) -> list[str]:

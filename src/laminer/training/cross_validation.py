@@ -18,7 +18,7 @@ from laminer.settings.presets import AuditSettings
 from laminer.training.corpus import Corpus, prepare_corpus
 from laminer.training.examples import Example
 from laminer.training.loop import Trainer
-from laminer.training.material import Material
+from laminer.training.material import Material, completed
 from laminer.training.processes import Processes
 
 _TEMPERATURE = 1.6  # about what calibration finds for these models
@@ -29,7 +29,7 @@ _MIN_DOCUMENTS = 10
 def find_suspects(
     documents: list[Document], settings: AuditSettings, device: str, progress: bool
 ) -> list[Suspect]:
-    processes, encoder = Processes(device), load_encoder(settings)
+    processes = Processes(device)
     corpus = prepare_corpus(documents, None, settings.model_copy(update={"dev_share": 0.0}))
     folds = _folds(documents, settings)
     found: list[Suspect] = []
@@ -37,9 +37,8 @@ def find_suspects(
         for fold in with_bar(range(settings.folds), "Cross-validating", visible=progress):
             held_out = [d for d, own in zip(documents, folds, strict=True) if own == fold]
             others = [e for e in corpus.examples if folds[e.document] != fold]
-            trainer = Trainer(
-                Material(_with(corpus, others, settings)), settings, processes, encoder
-            )
+            material = completed(Material(_with(corpus, others, settings)), settings, None)
+            trainer = Trainer(material, settings, processes, load_encoder(settings))
             for _ in range(trainer.corpus.epochs):
                 trainer.run_epoch(lambda _: None)
             tagged = trainer.tagger(trainer.best, _TEMPERATURE).tag_many(

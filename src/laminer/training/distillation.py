@@ -40,12 +40,13 @@ def distill(
     format: str | None = None,
     encoding: str = "utf-8",
     documents: DocumentUnit | None = None,
+    column: str | None = None,
     progress: bool = True,
 ) -> Tagger:
     """Have the model `teacher` label `texts`, and train a fast model on that and on `train`.
 
-    `texts`, `train` and `dev` are each a path, or several paths or documents; `format` and
-    `documents` describe `texts`. The other arguments are those of `laminer.train`. The student
+    `texts`, `train` and `dev` are each a path, or several paths or documents; `format`, `documents`
+    and `column` describe `texts`. The other arguments are those of `laminer.train`. The student
     takes the teacher's word vectors unless it is given others.
     """
     named = {"vectors": vectors and os.fspath(vectors), "epochs": epochs, "seed": seed}
@@ -63,7 +64,9 @@ def distill(
         for data in (train, dev)
     )
     unlabelled = _new_texts(
-        read_texts(texts, format, encoding, ReadOptions(documents)),
+        read_texts(
+            texts, format, encoding, ReadOptions(documents, column=column, for_tagging=True)
+        ),
         [*(gold or ()), *(held_out or ())],
     )
     with needs_extra("train"):

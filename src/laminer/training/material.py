@@ -44,6 +44,8 @@ def completed(material: Material, settings: Settings, old: ModelFolder | None) -
     if settings.lexicon:
         phrases = read_phrases(settings.lexicon)
         lexicon = Lexicon.build(phrases, corpus.rule, settings.partial_matches)
+    elif lexicon is not None:
+        lexicon = lexicon.recut(corpus.rule)
     if old is None:
         return dataclasses.replace(material, lexicon=lexicon)
     corpus = dataclasses.replace(corpus, vocabulary=extended(old.vocabulary(), corpus.vocabulary))

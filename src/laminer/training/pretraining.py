@@ -25,6 +25,7 @@ def pretrain(
     format: str | None = None,
     encoding: str = "utf-8",
     documents: DocumentUnit | None = None,
+    column: str | None = None,
     progress: bool = True,
 ) -> None:
     """Train a forward and a backward language model on `texts`, into a folder for `encoder=`.
@@ -34,7 +35,9 @@ def pretrain(
     named = {k: v for k, v in {"epochs": epochs, "seed": seed}.items() if v is not None}
     overrides = dict(settings or {}) | named
     _, resolved = resolve_settings("pretrain", config, overrides, {"pretrain": PretrainSettings})
-    read = read_texts(texts, format, encoding, ReadOptions(documents))
+    read = read_texts(
+        texts, format, encoding, ReadOptions(documents, column=column, for_tagging=True)
+    )
     with needs_extra("train"):
         from laminer.training.language_modelling import run_pretraining
 

@@ -3,10 +3,11 @@
 import os
 import warnings
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import TypeVar
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, InitProcessGroupKwargs
 from accelerate.utils import broadcast_object_list
 
 from laminer.errors import LaminerError
@@ -21,7 +22,12 @@ class Processes:
         self.device = _usable_device(device)
         several = int(os.environ.get("WORLD_SIZE", 1)) > 1
         on_cpus = several and self.device.type == "cpu"
-        self.accelerator = Accelerator(device_placement=False, cpu=on_cpus)
+        # The others wait while the first runs a teacher or exports.
+        patience = InitProcessGroupKwargs("gloo" if on_cpus else "nccl", timeout=timedelta(days=7))
+        handlers = [patience] if several else []
+        self.accelerator = Accelerator(
+            device_placement=False, cpu=on_cpus, kwargs_handlers=handlers
+        )
         self.count: int = self.accelerator.num_processes
         self.index: int = self.accelerator.process_index
         if several and not on_cpus:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from laminer.analysis.mistakes import CORRECT, SPURIOUS, WRONG_TYPE, outcomes
@@ -71,6 +72,11 @@ def settings_from(
         raise LaminerError("A model keeps its word vectors. Leave --vectors out with --from.")
     if has_encoder == (settings.encoder == "none"):
         raise LaminerError("--from cannot add or remove a language model. Leave --encoder out.")
+    if has_encoder and Path(settings.encoder).name != Path(str(stored.get("encoder"))).name:
+        raise LaminerError(
+            f"The model for --from was trained on the language model {stored.get('encoder')!r}, "
+            f"and cannot read {settings.encoder}."
+        )
     for key, value in shaping.items():
         if getattr(settings, key, None) != value:
             raise LaminerError(f"The model for --from needs the setting {key} = {value!r}.")
@@ -98,26 +104,27 @@ def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start
     likeliest = {label: counts.most_common(1)[0][0] for label, counts in old_for.items()}
     sources = {label: old for label, old in likeliest.items() if old and old in in_network}
     sources |= {label: label for label in in_network}
-    unannotated = (
-        set(folder.manifest.all_labels) - new if settings.keep_old_labels != "none" else set()
-    )
+    unannotated = set(folder.manifest.all_labels) - new
     replaced = {
         label
         for label in unannotated
         if marked[label] >= max(_REPLACED_COUNT, _REPLACED_SHARE * found[label])
-        and settings.keep_old_labels != "all"
+        and settings.keep_old_labels == "unmarked"
     }
+    # What only an earlier network knows is not in the weights that this run starts from.
+    kept = (unannotated - replaced) | (new & set(folder.manifest.all_labels) - set(in_network))
+    kept = set() if settings.keep_old_labels == "none" else kept
     if replaced:
         logger.info(
             f"The new data marks the names of {', '.join(sorted(replaced))} with its own labels, "
             "which replace them. To keep both, add --set keep_old_labels=all."
         )
-    if kept := frozenset(unannotated - replaced):
+    if kept:
         logger.info(
-            f"The new data does not mark {', '.join(sorted(kept))}. The old network stays in the "
-            "model to find them, which adds its time to tagging."
+            f"The old network stays in the model to find {', '.join(sorted(kept))}, which adds its "
+            "time to tagging. To do without, add --set keep_old_labels=none."
         )
-    return Start(folder, sources, kept)
+    return Start(folder, sources, frozenset(kept))
 
 
 def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:

@@ -3,18 +3,19 @@
 import dataclasses
 import logging
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.features.vocabulary import Vocabulary
-from laminer.settings.presets import Settings
+from laminer.settings.presets import Settings, StudentSettings
 from laminer.tagging.folder import ModelFolder
 from laminer.text.rule_fitting import fit_token_rule
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import UNKNOWN_SPACE
-from laminer.training.corpus import MIN_PASSAGE_TOKENS, Corpus, prepare_corpus
+from laminer.training.corpus import MIN_PASSAGE_TOKENS, Corpus, batch_size, n_epochs, prepare_corpus
 from laminer.training.examples import Example, cut_examples, make_examples
 from laminer.training.material import Material, completed
 from laminer.training.teacher import Teacher
@@ -38,15 +39,18 @@ class Lessons:
         # Faults in the gold data should show before the teacher has spent an hour.
         labels = frozenset(self.teacher.folder.manifest.all_labels)
         vectors = None if settings.vectors else (self.old or self.teacher.folder).vectors()
-        gold = self.gold and _partly_labelled(self.gold, labels)
-        corpus = None if gold is None else prepare_corpus(gold, self.dev, settings, vectors)
+        if vectors and vectors.width == 1 and not self.old and self.teacher.has_encoder:
+            vectors = None  # a teacher that needs none
+        gold = self.gold and _partly_labelled(self.gold, labels, "gold")
+        dev = self.dev and _partly_labelled(self.dev, labels, "dev")
+        corpus = None if gold is None else prepare_corpus(gold, dev, settings, vectors)
         documents = self.teacher.label(self.texts, progress=self.progress)
         if not any(document.entities for document in documents):
             raise LaminerError("The teacher finds no entities in this text. Give it more text.")
         if corpus is None:
             if self.dev is None:
                 logger.info("Without --dev, dev scores measure agreement with the teacher.")
-            corpus = prepare_corpus(documents, self.dev, settings, vectors)
+            corpus = prepare_corpus(documents, dev, settings, vectors)
             corpus = dataclasses.replace(corpus, examples=self._as_taught(corpus.examples))
             return Material(corpus, (), corpus.training)
 
@@ -56,9 +60,16 @@ class Lessons:
             corpus = dataclasses.replace(corpus, rule=rule, examples=_cut(own, corpus))
         taught = make_examples(documents, rule, settings.max_nesting)
         examples = [*corpus.examples, *taught]
+        assert isinstance(settings, StudentSettings)
+        n_tokens = sum(map(len, corpus.examples)) + min(
+            sum(map(len, taught)), settings.taught_tokens
+        )
+        batch_tokens = batch_size(n_tokens, settings)
         words = (word for example in examples for word in example.passage.words)
         corpus = dataclasses.replace(
             corpus,
+            batch_tokens=batch_tokens,
+            epochs=n_epochs(ceil(n_tokens / batch_tokens), settings),
             tags=TagSet(tuple(sorted(labels.union(corpus.tags.labels)))),
             n_layers=max(len(example.layers) for example in examples),
             vocabulary=Vocabulary.fit(words, settings, corpus.vocabulary.vectors),
@@ -79,10 +90,10 @@ def _cut(examples: list[Example], corpus: Corpus) -> list[Example]:
     return cut_examples(examples, max(corpus.batch_tokens, MIN_PASSAGE_TOKENS), by_sentence=False)
 
 
-def _partly_labelled(gold: list[Document], taught: frozenset[str]) -> list[Document]:
+def _partly_labelled(gold: list[Document], taught: frozenset[str], role: str) -> list[Document]:
     """Gold data that never uses a label of the teacher's did not look for it."""
     own = frozenset(entity.label for document in gold for entity in document.entities)
     if taught <= own:
         return gold
-    logger.info(f"The gold data is taken not to mark {', '.join(sorted(taught - own))}.")
+    logger.info(f"The {role} data is taken not to mark {', '.join(sorted(taught - own))}.")
     return [d if d.labels is not None else dataclasses.replace(d, labels=own) for d in gold]

@@ -36,6 +36,10 @@ class Teacher:
         return tagger_of(self.folder)
 
     @property
+    def has_encoder(self) -> bool:
+        return "encoder" in self.folder.manifest.graphs
+
+    @property
     def reads_spacing(self) -> bool:
         """Whether it learned anything from the white space between tokens."""
         weights = self.folder.weights().get("spacing.weight")
