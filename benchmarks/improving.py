@@ -92,7 +92,9 @@ def few_shot(args: argparse.Namespace) -> dict:
     """With no dev file, as someone with so few sentences has none."""
     started = time.perf_counter()
     settings = parse_assignments(args.set)
-    tagger = laminer.train(crossner(args, "train"), start_from="english", settings=settings)
+    tagger = laminer.train(
+        crossner(args, "train"), start_from="english", settings=settings, device=args.device
+    )
     seconds = round(time.perf_counter() - started)
     gold = crossner(args, "dev" if args.trial else "test")
     return {"seconds": seconds, "f1": percent(laminer.evaluate(gold, tagger.tag_many(gold)).f1)}

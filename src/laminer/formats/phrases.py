@@ -4,6 +4,7 @@ Without labels, the file's name is the label: DRUG.txt.
 """
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from laminer.formats.files import read_lines, suffix
 
 MAX_PHRASES = 2_000_000
 _MAX_CHARACTERS = 300
+_WITH_LABEL = re.compile(r"[,;\t][^\W\d][\w-]*$")
 _HEADINGS = {"phrase", "text", "name", "pattern", "term", "entity"}
 
 
@@ -26,6 +28,12 @@ def read_phrases(paths: Iterable[PathLike], encoding: str = "utf-8") -> list[tup
                 raise LaminerError(f"{path}: phrase lists may hold {MAX_PHRASES:,} phrases in all.")
         if len(pairs) == before:
             raise LaminerError(f"{path} has no phrases. Write one on each line.")
+        own = pairs[before:]
+        if len({label for _, label in own}) == 1 and all(_WITH_LABEL.search(p) for p, _ in own):
+            raise LaminerError(
+                f"{path}: its lines seem to end in labels. Put a tab before each, or in a .csv "
+                "file a comma; not semicolons."
+            )
     return pairs
 
 
@@ -49,8 +57,13 @@ def _read(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
         if len(cells) > 2 or len(cells) != width or not all(cells):
             wanted = "only a phrase" if width == 1 else "a phrase and a label"
             raise LaminerError(f"{place}: write {wanted} on every line, not {shorten(str(cells))}.")
-        if is_first and suffix(path) == ".csv" and width == 1 and ";" in cells[0]:
-            raise LaminerError(f"{place}: separate the columns by commas, not semicolons.")
+        if (
+            is_first
+            and width == 2
+            and cells[1].lower() in _HEADINGS
+            and cells[0].lower() == "label"
+        ):
+            raise LaminerError(f"{place}: put the phrases first, and the labels second.")
         if len(cells[0]) > _MAX_CHARACTERS:
             raise LaminerError(f"{place}: a phrase may have {_MAX_CHARACTERS} characters.")
         is_table = width == 2 or suffix(path) == ".csv"
