@@ -73,14 +73,15 @@ def _open_network(folder: ModelFolder, threads: int, device: str) -> tuple[Finde
         fusion_weights = dict(zip([*parts, "lexicon"], shares, strict=False))
     notes = scorer.notes if manifest.graphs["context"].explanations else None
     return (
-        Finder(manifest.token_rule, scorer, decoder, manifest.reading, threads),
+        Finder(manifest.token_rule, scorer, decoder, manifest.reading, scorer.concurrent_batches),
         Explainer(manifest.token_rule, manifest.reading, notes, fusion_weights),
     )
 
 
 class OnnxScorer:
-    """A language model shares each window among the threads. The other graphs are too small for
-    that, and run on one thread each, several batches at a time.
+    """The threads share each window of a language model, and each batch of padded sentences, of
+    which several would take too much memory. Lanes are too narrow to share, so there each thread
+    takes a batch of its own.
     """
 
     def __init__(self, folder: ModelFolder, threads: int, device: str, exact: bool = False) -> None:
@@ -91,8 +92,10 @@ class OnnxScorer:
         self._reading = folder.manifest.reading
         self._vocabulary, self._lexicon = folder.vocabulary(), folder.lexicon()
         self._encoder_text = folder.encoder_text() if "encoder" in self._graphs else None
+        self.concurrent_batches = 1 if self._reading.by_sentence else threads
+        sharing = {"encoder": threads, "context": threads // self.concurrent_batches}
         self._sessions = {
-            name: open_session(folder.read(graph.file), threads if name == "encoder" else 1, device)
+            name: open_session(folder.read(graph.file), sharing.get(name, 1), device)
             for name, graph in self._graphs.items()
         }
         self._word_states = WordCache(self._describe, CACHED_WORDS)
