@@ -13,7 +13,7 @@ from trainers import finish, start
 
 from laminer import Document, LaminerError
 from laminer.features.passages import Passage
-from laminer.layers.encoders import load_encoder
+from laminer.layers.encoders import Encoder, load_encoder
 from laminer.layers.layer_mix import LayerMix
 from laminer.settings.presets import FastSettings
 from laminer.text.tokens import TokenRule, tokenize
@@ -30,7 +30,7 @@ def passage(*sentences):
 
 
 def encode(encoder, text):
-    return torch.cat([encoder(to_tensors(window, "cpu")) for window in encoder.text.windows(text)])
+    return torch.from_numpy(encoder.read(text))
 
 
 @pytest.fixture
@@ -139,10 +139,8 @@ def test_the_layer_mix():
 def test_a_frozen_encoder_reads_each_document_once_even_over_two_runs(
     encoders, own_cache, monkeypatch
 ):
-    compute, computed = FeatureCache._compute, []
-    monkeypatch.setattr(
-        FeatureCache, "_compute", lambda *a: computed.append(a[1].words) or compute(*a)
-    )
+    compute, computed = Encoder.read, []
+    monkeypatch.setattr(Encoder, "read", lambda *a: computed.append(a[1].words) or compute(*a))
     documents = [toy.marked(f"Call [Karl|PER]. He won {n}.") for n in range(8)]
     for preset in ("accurate", "amff"):
         finish(start(documents[:6], documents[6:], preset, encoder=encoders["bert"], epochs=2))

@@ -122,7 +122,7 @@ def test_eq_10_and_11_the_word_loss_is_weighted_by_lambda():
 
 
 def test_the_papers_schedule():
-    rates = [share_of_peak(MultiContextSettings(), (epoch + 0.5) / 30) for epoch in range(30)]
+    rates = [share_of_peak(MultiContextSettings(), (epoch + 0.5) / 30, []) for epoch in range(30)]
     assert rates == [1] * 20 + [0.1] * 5 + [0.01] * 5
 
 

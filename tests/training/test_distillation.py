@@ -33,10 +33,10 @@ def test_a_student_learns_the_teachers_labels_and_those_of_the_gold_data(toy_mod
     student, gold = laminer.load(tmp_path / "student"), toy.corpus(40, seed=6)
     report = laminer.evaluate(gold, student.tag_many(gold))
     assert report.f1 > 0.85
-    assert report.by_label["DRUG"].f1 == 1  # only finer tokens than the gold data needs reach it
     assert {(5, 9, "PER"), (20, 24, "FOOD")} <= set(spans(student.tag(foods[0].text)))
     manifest = json.loads((tmp_path / "student/model.json").read_text())
     assert manifest["preset"] == "fast"
+    assert "-" not in manifest["token_rule"]["word_joiners"]  # for the teacher's `Lidocaine`
     assert "model-labelled" in (tmp_path / "student/README.md").read_text()
 
 

@@ -87,8 +87,8 @@ def test_the_temperature_rises_for_an_overconfident_model():
     right, wrong = marked("[Oslo|LOC] won"), marked("[Oslo|ORG] won")
     trainer = start([right] * 60 + [marked("[Acme|ORG] lost")] * 60, epochs=20)
     finish(trainer)
-    assert fit_temperature(trainer, [right] * 100) <= 1
-    assert fit_temperature(trainer, [right] * 70 + [wrong] * 30) > 2
+    assert fit_temperature(trainer, [right] * 100, ()) <= 1
+    assert fit_temperature(trainer, [right] * 70 + [wrong] * 30, ()) > 2
 
 
 def test_divergence_is_an_error_with_a_remedy():
