@@ -8,6 +8,7 @@ whose word vectors it keeps. An interrupted build goes on when it is started aga
 """
 
 import argparse
+import json
 import logging
 import shutil
 import sys
@@ -15,7 +16,7 @@ from pathlib import Path
 
 import laminer
 from laminer.settings import parse_assignments
-from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL
+from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL, MANIFEST
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from news import teaching_texts
@@ -40,16 +41,16 @@ SOURCES = """
 | The word vectors of spaCy's en_core_web_lg 3.8, quantised | Explosion | CC0 |
 
 CoNLL's dev split chose the epoch and the temperature, and gave the scores above. No test split was
-trained on. Laminer's MIT licence covers its code, not these data: as the news text is
-for research use, check its terms before commercial use of this model. A model that you train
-takes only the CC0 vectors from this folder.
+trained on. Laminer's MIT licence covers its code, not these data: as the news text is for research
+use, check its terms before commercial use of this model, or of one trained `--from` it. Any other
+model that you train takes only the CC0 vectors from this folder.
 
 ## Limits
 
-It knows English news from 1987 to 2005, Wikipedia and social media. PER is a person,
-ORG an organisation, LOC a
-place, and MISC another name, such as a nationality or an event. It finds no dates or amounts, and
-it misses some names, more in lower case: do not rely on it alone to remove personal data.
+It knows English news from 1987 to 2005, Wikipedia and social media. PER is a person, ORG an
+organisation, LOC a place, and MISC another name, such as a nationality or an event. It finds no
+dates or amounts, and it misses some names, more in lower case: do not rely on it alone to remove
+personal data.
 Laminer's docs/benchmarks.md has its test scores. `scripts/build_english.py` rebuilds it.
 """  # noqa: E501
 
@@ -97,6 +98,11 @@ def main() -> None:
         resume=True,
         overwrite=True,
     )
+    # The posts are tokenized too unevenly to learn a rule from, but show how names are mentioned.
+    manifest = json.loads((args.work / MANIFEST).read_text("utf-8"))
+    rule = json.loads((args.student / MANIFEST).read_text("utf-8"))["token_rule"]
+    manifest["token_rule"] = rule | {"prefixes": manifest["token_rule"]["prefixes"]}
+    (args.work / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
     card = (args.work / CARD).read_text("utf-8")
     card = card.replace("# A Laminer model", "# english: Laminer's bundled model")
     card = card.replace("`laminer tag --model FOLDER` or `laminer.load(FOLDER)`", "`laminer tag`")
