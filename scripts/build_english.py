@@ -98,10 +98,10 @@ def main() -> None:
         resume=True,
         overwrite=True,
     )
-    # The posts are tokenized too unevenly to learn a rule from, but show how names are mentioned.
+    # The posts are tokenized too unevenly to learn a rule from.
     manifest = json.loads((args.work / MANIFEST).read_text("utf-8"))
-    rule = json.loads((args.student / MANIFEST).read_text("utf-8"))["token_rule"]
-    manifest["token_rule"] = rule | {"prefixes": manifest["token_rule"]["prefixes"]}
+    student = json.loads((args.student / MANIFEST).read_text("utf-8"))
+    manifest["token_rule"] = student["token_rule"]
     (args.work / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
     card = (args.work / CARD).read_text("utf-8")
     card = card.replace("# A Laminer model", "# english: Laminer's bundled model")
