@@ -50,7 +50,7 @@ model that you train takes only the CC0 vectors from this folder.
 It knows English news from 1987 to 2005, Wikipedia and social media. PER is a person, ORG an
 organisation, LOC a place, and MISC another name, such as a nationality or an event. It finds no
 dates or amounts, and it misses some names, more in lower case: do not rely on it alone to remove
-personal data.
+personal data. As in the Twitter corpus, the `@` of a handle may come as an entity of its own.
 Laminer's docs/benchmarks.md has its test scores. `scripts/build_english.py` rebuilds it.
 """  # noqa: E501
 

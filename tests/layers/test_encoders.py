@@ -15,10 +15,11 @@ from laminer import Document, LaminerError
 from laminer.features.passages import Passage
 from laminer.layers.encoders import Encoder, load_encoder
 from laminer.layers.layer_mix import LayerMix
+from laminer.layers.tensors import to_tensors
 from laminer.settings.presets import FastSettings
 from laminer.text.tokens import TokenRule, tokenize
-from laminer.training.feature_cache import FeatureCache, cache_folder, digest_encoder
-from laminer.training.feeder import to_tensors
+from laminer.training.cache import cache_folder
+from laminer.training.feature_cache import FeatureCache, digest_encoder
 
 
 def load(name, **changes):
@@ -119,7 +120,7 @@ def test_elmo_states_equal_allennlps(elmo_folder, stream):
     np.testing.assert_allclose(first, np.concatenate(expected[0], axis=1), atol=1e-5)
     states = [None, None]
     for sentence, halves in zip(sentences, expected, strict=True):
-        window = to_tensors(next(elmo.text.windows(passage(sentence))), "cpu")
+        window = to_tensors(next(elmo.text.windows(passage(sentence))), torch.device("cpu"))
         tokens = elmo.tokens(window["spellings"])
         for side, direction in enumerate(["forward", "backward"]):
             levels, states[side] = elmo.stacks[side](tokens[window[direction]], states[side])
@@ -154,7 +155,7 @@ def test_the_cache_keeps_its_bound_and_never_changes_a_result(encoders, own_cach
         cache = FeatureCache(encoder, digest_encoder(encoder), max_bytes=1000)
         for text in passages * 2:
             assert_close(torch.from_numpy(cache(text)), encode(encoder, text).half().float())
-        files = list(cache_folder().iterdir())
+        files = list(cache_folder("encoded").iterdir())
         assert 500 < sum(path.stat().st_size for path in files) <= 1000
     FeatureCache(encoder, "another", max_bytes=0)(passages[0])
     for path in files:

@@ -6,9 +6,10 @@ padding, and a row reads the same whatever shares its lane.
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain, count
 from math import ceil
 
 import numpy as np
@@ -61,9 +62,10 @@ def make_batch(
     lexicon: Lexicon | None = None,
 ) -> Batch:
     """`describe` gives arrays for distinct words, among them their `memory_keys`."""
-    words = [word for passage in passages for word in passage.words]
-    distinct = {word: index for index, word in enumerate(dict.fromkeys(words))}
-    word_ids = np.fromiter(map(distinct.__getitem__, words), np.int64, len(words))
+    # Each new word gets the next number as it is looked up.
+    distinct: defaultdict[str, int] = defaultdict(count().__next__)
+    words = chain.from_iterable(passage.words for passage in passages)
+    word_ids = np.fromiter(map(distinct.__getitem__, words), np.int64)
     described = describe(list(distinct))
 
     lengths = [len(passage) for passage in passages]
@@ -72,7 +74,7 @@ def make_batch(
     mentions = _group_numbers(described.pop("memory_keys")[word_ids] + passage_ids)
 
     rows: list[Window] = []
-    starts_sentence = np.zeros(len(words), np.int64)
+    starts_sentence = np.zeros(len(word_ids), np.int64)
     sentence_starts: list[int] = []
     for offset, passage in zip(accumulate(lengths, initial=0), passages, strict=False):
         sentence_starts += [offset + start for start in passage.sentence_starts]

@@ -106,7 +106,7 @@ def memory_key(form: str) -> str:
 
 
 def _frequent_key(form: str) -> str:
-    return form.lower().translate(_ZEROS)
+    return form.lower() if form.isalpha() else form.lower().translate(_ZEROS)
 
 
 def _shape(form: str) -> int:

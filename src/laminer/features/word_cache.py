@@ -7,7 +7,7 @@ import numpy as np
 
 from laminer.features.vectors import Arrays
 
-_COMPUTED_AT_ONCE = 512
+_COMPUTED_AT_ONCE = 384
 
 
 class WordCache:
@@ -32,6 +32,7 @@ class WordCache:
             if len(self._slots) + len(missing) > self._capacity:
                 self._slots.clear()
                 missing = list(words)
+            missing.sort(key=len)
             for first in range(0, len(missing), _COMPUTED_AT_ONCE):
                 self._store(missing[first : first + _COMPUTED_AT_ONCE])
             slots = np.fromiter(map(self._slots.__getitem__, words), np.int64, len(words))

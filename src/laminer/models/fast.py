@@ -32,6 +32,7 @@ class FastNetwork(Network):
     reading = Reading(batch_tokens=16_384)
     word_inputs = ("vectors", "characters", "shapes", "frequent_words")
     context_inputs = ("word_ids", "spacing", "mentions", "lanes", "slots")
+    spells_any_length = True
 
     def __init__(self, settings: FastSettings, task: Task) -> None:
         super().__init__(settings, task)

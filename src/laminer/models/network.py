@@ -48,6 +48,7 @@ class Network(nn.Module, ABC):
     # The arrays of a `Batch` that each stage reads at tagging time.
     word_inputs: tuple[str, ...]
     context_inputs: tuple[str, ...]
+    spells_any_length = False  # whether tagging may cut the padding off "characters"
 
     def __init__(self, settings: Settings, task: Task) -> None:
         super().__init__()

@@ -98,6 +98,8 @@ class OnnxScorer:
             name: open_session(folder.read(graph.file), sharing.get(name, 1), device)
             for name, graph in self._graphs.items()
         }
+        shapes = {given.name: given.shape for given in self._sessions["word"].get_inputs()}
+        self._spells_any_length = not isinstance(shapes.get("characters", [0])[-1], int)
         self._word_states = WordCache(self._describe, CACHED_WORDS)
 
     def __call__(self, passages: Sequence[Passage]) -> Callable[[], Floats]:
@@ -118,6 +120,9 @@ class OnnxScorer:
 
     def _describe(self, words: Sequence[str]) -> Arrays:
         features = self._vocabulary.encode(words)
+        if self._spells_any_length:  # the cache asks for words of about one length together
+            spelled = features["characters"]
+            features["characters"] = spelled[:, : np.count_nonzero(spelled.any(axis=0))]
         return self._run("word", features) | {"memory_keys": features["memory_keys"]}
 
     def _run(self, name: str, arrays: Arrays, wanted: list[str] | None = None) -> Arrays:

@@ -141,8 +141,8 @@ def _pattern(rule: TokenRule) -> regex.Pattern[str]:
     if abbreviated:
         word += rf"(?:\.(?!\.)(?<=(?<![\w{APOSTROPHES}&-])(?:{'|'.join(abbreviated)})\.))?+"
 
-    # Most tokens are plain letters before a space; trying that first saves time.
-    choices = [r"[A-Za-z]++(?=,? )"]
+    # Most tokens are plain letters or a comma before a space; trying that first saves time.
+    choices = [r"[A-Za-z]++(?=,? )", r",(?= )"]
     if rule.links:
         choices.append(r"(?:https?://|www\.)[!#-'*-;=?-Z_a-z~]{1,2000}(?<=[\w/])")
     if rule.clitics:

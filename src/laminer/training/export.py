@@ -68,7 +68,10 @@ def export_graphs(
         arrays["encoded"] = torch.zeros(len(arrays["word_ids"]), encoder.n_outputs, encoder.width)
         context_inputs.append("encoded")
 
-    free_axes = {name: (0, 1) if name in _GRIDS else (0,) for name in arrays}
+    free_axes: dict[str, Sequence[int]] = {
+        name: (0, 1) if name in _GRIDS else (0,) for name in arrays
+    }
+    free_axes["characters"] = (0, 1) if network.spells_any_length else (0,)
     words = _Stage(network, network.encode_words, list(network.word_inputs))
     context = _Stage(
         network, lambda given: network.read_context(given["word_states"], given)[0], context_inputs
