@@ -20,9 +20,9 @@ from pathlib import Path
 from measuring import store
 from news import unseen_texts
 
-ROUNDS = 3
+ROUNDS = 5
 PEER = "spacy-trained"
-SLOW_WORDS, SPACY_WORDS = 1000, 25_000  # a round's share for systems that would take minutes
+SLOW_WORDS, SPACY_WORDS = 500, 20_000  # a round's share for systems that would take minutes
 
 
 class Worker:
@@ -104,12 +104,12 @@ def main() -> None:
     speeds = {key: [] for key in workers}
     latencies, peaks = {name: [] for name in systems}, []
     for number in range(ROUNDS):
-        rotated = texts[number * 100 :] + texts[: number * 100]
+        rotated = texts[number * 80 :] + texts[: number * 80]
         for (name, threads), worker in workers.items():
             n_words = systems[name][2]
             speeds[name, threads].append(worker.ask("throughput", first_words(rotated, n_words)))
             if threads == 1:
-                own = sentences[number::ROUNDS][: 5 if n_words == SLOW_WORDS else 100]
+                own = sentences[number::ROUNDS][: 3 if n_words == SLOW_WORDS else 100]
                 latencies[name].append(worker.ask("latency", own))
         peaks.append(workers[PEER, 1].ask("matrix_peak", []))
 
