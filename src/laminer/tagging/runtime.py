@@ -73,7 +73,14 @@ def _open_network(folder: ModelFolder, threads: int, device: str) -> tuple[Finde
         fusion_weights = dict(zip([*parts, "lexicon"], shares, strict=False))
     notes = scorer.notes if manifest.graphs["context"].explanations else None
     return (
-        Finder(manifest.token_rule, scorer, decoder, manifest.reading, scorer.concurrent_batches),
+        Finder(
+            manifest.token_rule,
+            scorer,
+            decoder,
+            manifest.reading,
+            scorer.concurrent_batches,
+            manifest.silent_labels,
+        ),
         Explainer(manifest.token_rule, manifest.reading, notes, fusion_weights),
     )
 

@@ -106,7 +106,15 @@ class Trainer:
     ) -> Tagger:
         scorer = scorer or self.feeder.scorer(network)
         decoder = network.crf.decoder(temperature)
-        return Tagger(Finder(self.corpus.rule, scorer, decoder, network.reading))
+        return Tagger(
+            Finder(
+                self.corpus.rule,
+                scorer,
+                decoder,
+                network.reading,
+                silent_labels=self.material.silent_labels,
+            )
+        )
 
     @property
     def best_epoch(self) -> int:
