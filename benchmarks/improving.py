@@ -114,7 +114,6 @@ def new_type(args: argparse.Namespace) -> dict:
     tagger = laminer.train(
         ncbi / "train.tsv",
         dev=ncbi / "devel.tsv",
-        output=args.output,
         start_from="english",
         settings=parse_assignments(args.set),
         device=args.device,
@@ -142,7 +141,6 @@ def main() -> None:
     parser.add_argument("domain", nargs="?", choices=["literature", "politics"])
     parser.add_argument("--trial", action="store_true")
     parser.add_argument("--vectors", type=Path)
-    parser.add_argument("--output", type=Path, help="where to keep the model of new-type")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--set", action="append", default=[])
     args = parser.parse_args()

@@ -145,6 +145,7 @@ def test_a_frozen_encoder_reads_each_document_once_even_over_two_runs(
     documents = [toy.marked(f"Call [Karl|PER]. He won {n}.") for n in range(8)]
     for preset in ("accurate", "amff"):
         finish(start(documents[:6], documents[6:], preset, encoder=encoders["bert"], epochs=2))
+    computed = [words for words in computed if "trial" not in words]  # as the encoder is loaded
     assert sorted(computed) == [["Call", "Karl", ".", "He", "won", str(n), "."] for n in range(8)]
 
 

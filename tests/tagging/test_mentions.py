@@ -1,12 +1,13 @@
 """Near misses, all mentions, and phrases that must get a label."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import toy
 from toy import assert_one_error, marked, spans
 
-from laminer import Document, LaminerError
+from laminer import Document, Entity, LaminerError, Tagger
 from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.tagging.mentions import PhraseRules, with_all_mentions
 
@@ -109,3 +110,16 @@ def test_the_command(file, toy_model):
     assert found[0] == ("Karl", "PER")
     assert found[-1] == ("aspirin", "MEDICINE")
     assert_one_error(toy.run(*arguments, "--phrases", "nothing.txt"), "nothing.txt")
+
+
+def test_of_two_networks_the_surer_entity_stands():
+    def finder(*found):
+        entities = [Entity(a, b, label, score=score) for a, b, label, score in found]
+        find = lambda texts, _: ((Document("Ann has flu"), entities) for _ in texts)  # noqa: E731
+        return SimpleNamespace(find=find)
+
+    later = finder((0, 3, "ILL", 0.7), (8, 11, "ILL", 0.9))
+    earlier = finder((0, 3, "PER", 0.95), (4, 11, "PER", 0.6))
+    tagger = Tagger(later, [(earlier, ["PER"], None)])
+    assert spans(tagger.tag("any")) == [(0, 3, "PER"), (8, 11, "ILL")]
+    assert spans(tagger.tag("any", min_score=0.92)) == [(0, 3, "PER")]

@@ -61,7 +61,6 @@ def test_a_new_type_leaves_the_old_ones_as_they_were(toy_model, tagger, tmp_path
     )
     shutil.rmtree(old)
     new = laminer.load(tmp_path / "new")
-    assert ModelFolder.open(tmp_path / "new").manifest.silent_labels == tagger.labels
     assert new.labels == tuple(sorted([*tagger.labels, "FOOD"]))
     assert spans(new.tag("Call Karl. Karl ate figs.")) == [
         (5, 9, "PER"),

@@ -1,6 +1,6 @@
 """One network and its CRF: texts in, entities out."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -42,25 +42,18 @@ class _Chain(NamedTuple):
 
 class Finder:
     def __init__(
-        self,
-        rule: TokenRule,
-        scorer: Scorer,
-        decoder: Decoder,
-        reading: Reading,
-        threads: int = 1,
-        silent_labels: Collection[str] = (),
+        self, rule: TokenRule, scorer: Scorer, decoder: Decoder, reading: Reading, threads: int = 1
     ) -> None:
         self._rule = rule
         self._scorer = scorer
         self._decoder = decoder
         self._reading = reading
         self._threads = threads
-        self._silent_labels = silent_labels
         self._batch_tokens = min(reading.batch_tokens, _BATCH_SCORES // decoder.start.size)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(x for x in self._decoder.tags.labels if x not in self._silent_labels)
+        return self._decoder.tags.labels
 
     def find(self, texts: Iterable[str | Document], min_score: float) -> Iterator[Finding]:
         """The best paths' entities or, given a `min_score`, all spans that reach it."""
@@ -118,7 +111,7 @@ class Finder:
             return
         emissions = np.concatenate([chain.emissions for chain in chains])
         lengths = [len(chain.emissions) for chain in chains]
-        offsets, labels = np.cumsum([0, *lengths]), self._decoder.tags.labels
+        offsets, labels = np.cumsum([0, *lengths]), self.labels
         for layer in range(emissions.shape[1]):
             found = self._decoder.decode(emissions[:, layer], lengths, layer, min_score)
             owners = offsets.searchsorted(found.starts, side="right") - 1
@@ -131,7 +124,7 @@ class Finder:
                 strict=True,
             ):
                 job, shift, _, own = chains[owner]
-                if first not in own or labels[label] in self._silent_labels:
+                if first not in own:
                     continue
                 start = job.tokens.starts.item(shift + first)
                 end = job.tokens.ends.item(shift + stop - 1)

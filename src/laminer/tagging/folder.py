@@ -64,8 +64,6 @@ class Manifest(BaseModel):
     checksums: dict[FileName, int]  # CRC-32 of every file but the manifest and the card
     # The models that this one went on from and still needs, the latest first
     earlier: list["Earlier"] = []
-    # Of `labels`, those that its network only rules out; earlier networks give their entities
-    silent_labels: tuple[str, ...] = ()
 
     @field_validator("labels")
     @classmethod
@@ -81,10 +79,6 @@ class Manifest(BaseModel):
         if any(size is not None and size < 1 for size in (*sizes, reading.passage_sentences)):
             raise ValueError("tagging would never end")
         return reading
-
-    @property
-    def given_labels(self) -> tuple[str, ...]:
-        return tuple(label for label in self.labels if label not in self.silent_labels)
 
     @property
     def all_labels(self) -> tuple[str, ...]:

@@ -92,8 +92,3 @@ def with_all_mentions(document: Document, entities: Sequence[Entity]) -> list[En
         if (start, end) not in spans and inside.isdisjoint((start, end))
     )
     return [*entities, *added]
-
-
-def without_overlapped(entities: Iterable[Entity], by: Sequence[Entity]) -> list[Entity]:
-    taken = {offset for entity in by for offset in range(entity.start, entity.end)}
-    return [e for e in entities if taken.isdisjoint(range(e.start, e.end))]

@@ -73,14 +73,7 @@ def _open_network(folder: ModelFolder, threads: int, device: str) -> tuple[Finde
         fusion_weights = dict(zip([*parts, "lexicon"], shares, strict=False))
     notes = scorer.notes if manifest.graphs["context"].explanations else None
     return (
-        Finder(
-            manifest.token_rule,
-            scorer,
-            decoder,
-            manifest.reading,
-            scorer.concurrent_batches,
-            manifest.silent_labels,
-        ),
+        Finder(manifest.token_rule, scorer, decoder, manifest.reading, scorer.concurrent_batches),
         Explainer(manifest.token_rule, manifest.reading, notes, fusion_weights),
     )
 

@@ -9,7 +9,7 @@ from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
 from laminer.tagging.explanation import Explainer, Explanation
 from laminer.tagging.finder import Finder, Finding
-from laminer.tagging.mentions import PhraseRules, with_all_mentions, without_overlapped
+from laminer.tagging.mentions import PhraseRules, with_all_mentions
 
 
 class Tagger:
@@ -106,7 +106,9 @@ _rules = lru_cache(maxsize=1)(PhraseRules)  # calls of `tag` tend to repeat one 
 def _with_earlier(
     found: Iterator[Finding], finder: Finder, labels: Sequence[str], min_score: float
 ) -> Iterator[Finding]:
-    """An earlier model's entities count where the later one finds none."""
+    """Both networks' entities. The later one never saw text like the earlier one's, and takes many
+    of its names for its own labels; so where they overlap, the surer entity stands.
+    """
     waiting: deque[Sequence[Entity]] = deque()
 
     def documents() -> Iterator[Document]:
@@ -115,8 +117,20 @@ def _with_earlier(
             yield document
 
     for document, entities in finder.find(documents(), min_score):
-        later = waiting.popleft()
-        # A near miss does not put anything aside.
-        sure = [e for e in later if not min_score or (e.score or 0) >= 0.5]
-        kept = without_overlapped((entity for entity in entities if entity.label in labels), sure)
-        yield document, [*later, *kept]
+        earlier = [entity for entity in entities if entity.label in labels]
+        later = _unless_outscored(waiting.popleft(), earlier, min_score)
+        yield document, [*later, *_unless_outscored(earlier, later, min_score)]
+
+
+def _unless_outscored(
+    entities: Sequence[Entity], rivals: Sequence[Entity], min_score: float
+) -> list[Entity]:
+    best: dict[int, float] = {}  # by offset
+    for rival in sorted(rivals, key=lambda rival: rival.score or 0):
+        if not min_score or (rival.score or 0) >= 0.5:  # a near miss puts nothing aside
+            best |= dict.fromkeys(range(rival.start, rival.end), rival.score or 0)
+    return [
+        entity
+        for entity in entities
+        if all(best.get(at, -1) < (entity.score or 0) for at in range(entity.start, entity.end))
+    ]

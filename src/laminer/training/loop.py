@@ -106,15 +106,7 @@ class Trainer:
     ) -> Tagger:
         scorer = scorer or self.feeder.scorer(network)
         decoder = network.crf.decoder(temperature)
-        return Tagger(
-            Finder(
-                self.corpus.rule,
-                scorer,
-                decoder,
-                network.reading,
-                silent_labels=self.material.silent_labels,
-            )
-        )
+        return Tagger(Finder(self.corpus.rule, scorer, decoder, network.reading))
 
     @property
     def best_epoch(self) -> int:

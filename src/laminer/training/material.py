@@ -13,7 +13,7 @@ from laminer.tagging.folder import ModelFolder
 from laminer.training.collaboration import prepare_corpora
 from laminer.training.corpus import Corpus, prepare_corpus
 from laminer.training.examples import Example
-from laminer.training.start import Start, extended, plan_start, with_silent_labels
+from laminer.training.start import Start, extended, plan_start
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,6 @@ class Material:
     teacher_texts: Sequence[Document] = ()  # all documents that a model labelled
     lexicon: Lexicon | None = None
     start: Start | None = None
-
-    @property
-    def silent_labels(self) -> tuple[str, ...]:
-        return tuple(sorted(self.start.silent)) if self.start else ()
 
 
 def gold_material(
@@ -54,5 +50,4 @@ def completed(material: Material, settings: Settings, old: ModelFolder | None) -
         return dataclasses.replace(material, lexicon=lexicon)
     corpus = dataclasses.replace(corpus, vocabulary=extended(old.vocabulary(), corpus.vocabulary))
     start = plan_start(old, corpus, settings)
-    corpus = with_silent_labels(corpus, start.silent)
     return dataclasses.replace(material, corpus=corpus, lexicon=lexicon, start=start)

@@ -117,7 +117,6 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
         dev_scores=_dev_scores(tagger, names, corpus.dev) if corpus.dev else None,
         checksums={name: zlib.crc32(content) for name, content in files.items()},
         earlier=earlier,
-        silent_labels=trainer.material.silent_labels,
     ).model_dump()
     files[folder.MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
     files[folder.CARD] = model_card(manifest).encode("utf-8", "replace")
@@ -128,10 +127,7 @@ def _earlier_models(start: Start) -> tuple[list[folder.Earlier], dict[str, bytes
     """The old networks that still have labels to find, and their files."""
     parts: list[folder.Earlier] = []
     files: dict[str, bytes] = {}
-    for old, labels in [
-        (start.folder, start.folder.manifest.given_labels),
-        *start.folder.earlier(),
-    ]:
+    for old, labels in [(start.folder, start.folder.manifest.labels), *start.folder.earlier()]:
         if kept := tuple(label for label in labels if label in start.kept):
             prefix, own = (
                 f"earlier-{len(parts) + 1}-",

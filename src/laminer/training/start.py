@@ -17,7 +17,6 @@ from laminer.settings import PRESETS, resolve_settings
 from laminer.settings.presets import Settings
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import tagger_of
-from laminer.text.tagset import TagSet
 from laminer.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
@@ -38,9 +37,6 @@ class Start:
     folder: ModelFolder
     sources: Mapping[str, str]  # for a label of the new data, the old one whose weights it takes
     kept: frozenset[str]  # old labels that the old network goes on finding
-    # Those of them that the new network keeps too, unreported. Without them, it would have only
-    # its new labels for the names in text that is unlike the new data.
-    silent: frozenset[str]
 
 
 def settings_from(
@@ -116,9 +112,7 @@ def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start
         and settings.keep_old_labels == "unmarked"
     }
     # What only an earlier network knows is not in the weights that this run starts from.
-    kept = (unannotated - replaced) | (
-        new & set(folder.manifest.all_labels) - set(folder.manifest.given_labels)
-    )
+    kept = (unannotated - replaced) | (new & set(folder.manifest.all_labels) - set(in_network))
     kept = set() if settings.keep_old_labels == "none" else kept
     if replaced:
         logger.info(
@@ -130,20 +124,7 @@ def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start
             f"The old network stays in the model to find {', '.join(sorted(kept))}, which adds its "
             "time to tagging. To do without, add --set keep_old_labels=none."
         )
-    return Start(folder, sources, frozenset(kept), frozenset(kept.intersection(in_network) - new))
-
-
-def with_silent_labels(corpus: Corpus, silent: frozenset[str]) -> Corpus:
-    """The new data says nothing of them, so training leaves them open."""
-    if not silent:
-        return corpus
-    marked = frozenset(corpus.tags.labels)
-    examples = [
-        dataclasses.replace(e, labels=marked) if e.labels is None else e for e in corpus.examples
-    ]
-    return dataclasses.replace(
-        corpus, tags=TagSet(tuple(sorted(marked | silent))), examples=examples
-    )
+    return Start(folder, sources, frozenset(kept))
 
 
 def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:
