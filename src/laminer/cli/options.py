@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -21,7 +21,7 @@ class Unit(StrEnum):
 
 
 def unit(documents: Unit | None) -> DocumentUnit | None:
-    return cast(DocumentUnit, documents.value) if documents else None
+    return documents.value if documents else None
 
 
 def _reading(help: str, *names: str) -> Any:
