@@ -51,12 +51,15 @@ def run(args: argparse.Namespace, system: str, corpus: str, seed: int) -> dict:
         train, dev, test = marking_own_labels(train, dev, test)
         train += marking_own_labels(read_splits(args.corpora, plan.COLLABORATORS[corpus])[0])[0]
 
-    model, started = args.work / f"{system}-{corpus}-{seed}", time.perf_counter()
+    model = args.work / f"{system}-{corpus}-{seed}"
+    resumed = any(args.work.glob(f"{model.name}.*"))  # then the times are those of the last part
+    started, cpu_started = time.perf_counter(), time.process_time()
     options = {"preset": preset, "settings": settings, "seed": seed, "device": args.device}
     laminer.train(train, dev=dev, output=model, resume=True, overwrite=True, **options)
-    seconds = round(time.perf_counter() - started)  # since the last resumption
+    result = {"commit": commit(), "seconds": round(time.perf_counter() - started)}
+    result |= {"cpu_seconds": round(time.process_time() - cpu_started), "resumed": resumed}
     stored = json.loads((model / "model.json").read_text())["settings"]
-    result = {"commit": commit(), "seconds": seconds, "preset": preset, "settings": stored}
+    result |= {"preset": preset, "settings": stored}
     tagger = laminer.load(model, threads=int(os.environ.get("OMP_NUM_THREADS", 0)) or None)
     for name, gold in (("dev", dev), ("test", test)):
         tagged = list(tagger.tag_many(gold))

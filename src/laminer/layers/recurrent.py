@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from laminer.layers.packed_steps import GruSteps, LstmSteps
+
 # ONNX's order of the gates, as indices into PyTorch's.
 _GATE_ORDERS = {"LSTM": (0, 3, 1, 2), "GRU": (1, 0, 2)}
 
@@ -26,18 +28,43 @@ class BiRNN(nn.Module):
             initial = initial.unflatten(1, (2, -1)).transpose(0, 1).contiguous()
         if torch.onnx.is_in_onnx_export():
             return self._run_in_onnx(inputs, lengths, initial)
+        if not inputs.is_cuda:
+            return self._run_on_cpu(inputs, lengths, initial)
         packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
         with torch.autocast(inputs.device.type, enabled=False):  # rounding adds up along a row
             outputs = self.rnn(packed.float(), None if initial is None else initial.float())[0]
         return pad_packed_sequence(outputs, batch_first=True, total_length=inputs.shape[1])[0]
 
-    def _run_in_onnx(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
-        def both(name: str) -> Tensor:
-            weights = [getattr(self.rnn, f"{name}_l0{suffix}") for suffix in ("", "_reverse")]
-            return torch.stack(weights)
+    def _weights(self) -> tuple[Tensor, ...]:
+        """Of the input and of the state, then their biases, each [directions, gates, ...]"""
+        return tuple(
+            torch.stack([getattr(self.rnn, f"{name}_l0{suffix}") for suffix in ("", "_reverse")])
+            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
 
-        bias = both("bias_ih"), both("bias_hh")
-        weights = both("weight_ih"), both("weight_hh"), *bias
+    def _run_on_cpu(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
+        n_rows, n_steps, _ = inputs.shape
+        lengths, order = lengths.sort(descending=True, stable=True)
+        steps, ranks = (torch.arange(n_steps)[:, None] < lengths).nonzero(as_tuple=True)
+        # [directions × tokens]: where in `inputs` each is read
+        places = (
+            order[ranks] * n_steps + torch.stack([steps, lengths[ranks] - 1 - steps])
+        ).flatten()
+        read = inputs.flatten(0, 1).index_select(0, places).unflatten(0, (2, -1))
+        from_input, from_state, input_bias, state_bias = self._weights()
+        states = (LstmSteps if self.kind == "LSTM" else GruSteps).apply(
+            torch.baddbmm(input_bias[:, None], read, from_input.mT),
+            from_state,
+            state_bias,
+            inputs.new_zeros(2, n_rows, self.width // 2) if initial is None else initial[:, order],
+            steps.bincount().tolist(),
+        )
+        halves = 2 * places + torch.arange(2).repeat_interleave(len(steps))
+        outputs = inputs.new_zeros(2 * n_rows * n_steps, self.width // 2)
+        return outputs.index_copy_(0, halves, states.flatten(0, 1)).view(n_rows, n_steps, -1)
+
+    def _run_in_onnx(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
+        weights = self._weights()
         steps = inputs.transpose(0, 1)
         return onnx_rnn(self.kind, steps, weights, lengths.int(), initial).transpose(0, 1)
 
