@@ -37,7 +37,7 @@ class Lines:
         stops = np.cumsum(sizes)
         positions = np.repeat(starts + sizes - stops, sizes)
         positions += np.arange(len(positions))
-        kept = self.bytes[positions]
+        kept = self.bytes.take(positions)
         kept[stops - 1] = ord("\n")
         return kept.tobytes().decode("utf-8", "surrogatepass")
 

@@ -70,7 +70,8 @@ def read_grid(text: str, name: str) -> Grid:
         grid.columns = lines.columns(rows, tabbed) or _transposed(
             [_fields(row, tabbed) for row in lines.texts(rows)], grid.lines, name
         )
-        if tabbed and any(sign in text for sign in _SPREADSHEET_QUOTES):
+        quotes = np.flatnonzero(lines.bytes == ord('"'))
+        if tabbed and (np.diff(quotes) <= 2).any():  # as in each of _SPREADSHEET_QUOTES
             _undo_spreadsheet_quotes(grid.columns)
     return grid
 
@@ -86,7 +87,8 @@ def _is_heading(fields: list[str]) -> bool:
 
 def _fields(line: str, tabbed: bool) -> list[str]:
     if tabbed and "\t" in line:
-        return [value.strip(" ") for value in line.split("\t")]
+        cells = line.split("\t")
+        return [cell.strip(" ") for cell in cells] if " " in line else cells
     return _SPACES.split(line.lstrip(" \t"))
 
 

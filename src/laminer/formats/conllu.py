@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from laminer.documents import Document
 from laminer.errors import LaminerError
@@ -52,7 +52,7 @@ def _tags(grid: columns.Grid, name: str, options: ReadOptions) -> list[str] | No
     for column in (grid.columns[index] for index in range(_MISC, len(grid.columns))):
         found = {value: match[1] for value in set(column) if (match := pattern.search(value))}
         if found:
-            return [found.get(value, "O") for value in column]
+            return list(map(found.get, column, repeat("O")))
     if options.layer:
         raise LaminerError(f"{name}: no token has {options.layer}= in its MISC column.")
     return None

@@ -51,7 +51,8 @@ class InputFile:
     def text(self) -> str:
         if self.path != STANDARD_INPUT and Path(self.path).is_file():
             with suppress(UnicodeError, LaminerError):
-                if "\0" not in (text := self.bytes().decode(_codec(self.encoding))):
+                text = (data := self.bytes()).decode(_codec(self.encoding))
+                if b"\0" not in data or "\0" not in text:  # bytes are searched much faster
                     return text
         return "".join(self.lines())  # slower, but it names the line of a fault
 

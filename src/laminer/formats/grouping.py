@@ -6,7 +6,7 @@ next sentence far more often than in a distant one.
 """
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 
@@ -22,20 +22,23 @@ def is_running_text(sentences: Sequence[Sequence[str]]) -> bool:
 
 def shared_rare_words(sentences: Sequence[Sequence[str]]) -> tuple[int, int]:
     """Rare words that sentences share with the next one, and with the one half a file away."""
-    words = list(chain.from_iterable(sentences))
-    lower = {word: word.lower() for word in dict.fromkeys(words)}
-    numbers = {word: number for number, word in enumerate(dict.fromkeys(lower.values()))}
-    number_of = {word: numbers[lowered] for word, lowered in lower.items()}
+    # A word's number is the place where it first stands, which one pass over the file gives.
+    as_written: dict[str, int] = {}
+    lowered: dict[str, int] = {}
+    places = np.fromiter(map(as_written.setdefault, chain(*sentences), count()), np.int64)
+    firsts = np.fromiter(as_written.values(), np.int64, len(as_written))
+    numbers, alphabetic = np.zeros_like(places), np.zeros(len(places), bool)
+    numbers[firsts] = list(map(lowered.setdefault, map(str.lower, as_written), as_written.values()))
+    alphabetic[list(lowered.values())] = list(map(str.isalpha, lowered))
     n = len(sentences)
     # One key for each word of each sentence, however often it stands there.
-    keys = np.fromiter(map(number_of.__getitem__, words), np.int64, len(words)) * n
-    keys = np.sort(keys + np.repeat(np.arange(n), list(map(len, sentences))))
+    keys = np.sort(numbers[places] * n + np.repeat(np.arange(n), list(map(len, sentences))))
     keys = keys[np.diff(keys, prepend=-1) > 0]
-    rare = np.bincount(keys // n, minlength=len(numbers)) <= max(4, n // 100)
-    keys = keys[(rare & np.fromiter(map(str.isalpha, numbers), bool))[keys // n]]
+    rare = np.bincount(keys // n, minlength=len(places)) <= max(4, n // 100)
+    keys = keys[(rare & alphabetic)[keys // n]]
 
     def shared(distance: int) -> int:
         moved = keys - keys % n + (keys + distance) % n
-        return len(np.intersect1d(keys, moved, assume_unique=True))
+        return int((keys.take(keys.searchsorted(moved), mode="clip") == moved).sum())
 
     return shared(1), shared(n // 2)

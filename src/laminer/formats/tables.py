@@ -7,11 +7,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from functools import cache
+from itertools import accumulate, chain, islice, repeat
+from operator import methodcaller
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from laminer.documents import MAX_CHARACTERS, Document, Source
 from laminer.errors import LaminerError, shorten
@@ -19,13 +18,13 @@ from laminer.formats import columns, conll, records
 from laminer.formats.files import InputFile
 from laminer.formats.json_records import Record
 from laminer.formats.options import ReadOptions
-from laminer.formats.token_table import Sentence
+from laminer.formats.token_rows import token_grid
 
-Row = tuple[list[str], int]
+Rows = tuple[list[list[str]], Sequence[int]]  # some rows, and the line on which each starts
 
-_SENTENCE_HEADING = re.compile(r"sent(?:ence)?[ _]?(?:#|id|idx|no|num|number)?")
-_DOCUMENT_HEADING = re.compile(r"doc(?:ument)?[ _]?(?:#|id|idx|no|num|number)?")
 _ROWS_ABOVE_HEADINGS = 20
+_TOKEN_ROWS_AT_ONCE = 1000
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
@@ -33,8 +32,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
         return
     delimiter, skipped, kind = survey(file.head(), options)
     lines = file.lines() if kind == "texts" else io.StringIO(file.text(), newline="")
-    rows = _rows(lines, file, delimiter, skipped)
-    headings = [] if kind == "bare tokens" else [name.strip() for name in next(rows)[0]]
+    rows = _rows(lines, file, delimiter, skipped, 1 if kind == "texts" else _TOKEN_ROWS_AT_ONCE)
+    headings = [] if kind == "bare tokens" else [name.strip() for name in next(rows)[0][0]]
     if kind is None:
         raise LaminerError(
             f"{file.name} has no column {options.column or 'text'!r}. Its first row is "
@@ -80,7 +79,10 @@ def _mostly_tagged(lines: Sequence[str], delimiter: str) -> bool:
     return tagged > len(rows) / 2
 
 
-def _rows(lines: Iterable[str], file: InputFile, delimiter: str, skipped: int) -> Iterator[Row]:
+def _rows(
+    lines: Iterable[str], file: InputFile, delimiter: str, skipped: int, size: int
+) -> Iterator[Rows]:
+    """The first row alone, then `size` at a time."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     # Tab-separated files are mostly written without quoting, and then " is a token.
     bare_quotes = delimiter == "\t" and any('"' in line.split("\t") for line in file.head())
@@ -91,16 +93,26 @@ def _rows(lines: Iterable[str], file: InputFile, delimiter: str, skipped: int) -
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if bare_quotes else csv.QUOTE_MINIMAL,
     )
-    line = skipped + 1
-    try:
-        for row in reader:
-            yield row, line
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise LaminerError(
-            f"{file.name}, line {line}: this is not CSV ({error}). Put a cell that holds a "
-            "quotation mark in quotation marks, and double its own."
-        ) from None
+    for wanted in chain([1], repeat(size)):
+        rows: list[list[str]] = []
+        first = skipped + reader.line_num + 1
+        try:
+            rows.extend(islice(reader, wanted))
+        except csv.Error as error:
+            raise LaminerError(
+                f"{file.name}, line {_starts(rows, first)[-1]}: this is not CSV ({error}). Put a "
+                "cell that holds a quotation mark in quotation marks, and double its own."
+            ) from None
+        if not rows:
+            return
+        one_line_each = skipped + reader.line_num + 1 == first + len(rows)
+        yield rows, range(first, first + len(rows)) if one_line_each else _starts(rows, first)[:-1]
+
+
+def _starts(rows: list[list[str]], first: int) -> list[int]:
+    """The line of each row, and of the one after them. A quoted cell may hold line breaks."""
+    heights = (1 + len(_LINE_END.findall(" ".join(row))) for row in rows)
+    return list(accumulate(heights, initial=first))
 
 
 def _fitted(row: list[str], width: int, name: str, line: int) -> list[str]:
@@ -112,9 +124,9 @@ def _fitted(row: list[str], width: int, name: str, line: int) -> list[str]:
     return row[:width] + [""] * (width - len(row))
 
 
-def _records(rows: Iterable[Row], headings: list[str], name: str) -> Iterator[Record]:
+def _records(rows: Iterable[Rows], headings: list[str], name: str) -> Iterator[Record]:
     keys = [h if h and h not in headings[:i] else f"column {i + 1}" for i, h in enumerate(headings)]
-    for row, line in rows:
+    for (row,), (line,) in rows:
         if not "".join(row).strip():
             continue
         cells = zip(keys, headings, _fitted(row, len(keys), name, line), strict=True)
@@ -126,41 +138,16 @@ def _records(rows: Iterable[Row], headings: list[str], name: str) -> Iterator[Re
         yield record, Source(name, line)
 
 
-def _grid(numbered: Iterable[Row], headings: list[str], name: str) -> columns.Grid:
-    """A sentence ends where its id changes or, without ids, at an empty row."""
+def _grid(numbered: Iterable[Rows], headings: list[str], name: str) -> columns.Grid:
     flat: list[str] = []
-    lines, width = [], len(headings)
-    for row, line in numbered:
-        if width := width or len(row):
-            flat += row if len(row) == width else _fitted(row, width, name, line)
-            lines.append(line)
-    table = np.fromiter(flat, object, len(flat)).reshape(-1, width)
-    filled = table.astype(bool)
-    blank = filled.sum(axis=1) == 0
-    marks = np.zeros(len(table), bool)
-    if columns.DOCUMENT_MARK in flat:
-        marks = (table == columns.DOCUMENT_MARK).sum(axis=1) > 0
-    is_token = ~(blank | marks)
-    for index in np.flatnonzero(table[:, 0] == headings[0]) if headings else ():
-        is_token[index] &= table[index].tolist() != headings  # as in files that were joined
-    kept = np.flatnonzero(is_token)
-
-    def starts(pattern: re.Pattern[str], otherwise: NDArray[np.bool_]) -> dict[int, str | None]:
-        """The tokens at which an id changes, with that id. An empty one repeats the last."""
-        for column, heading in enumerate(headings):
-            if pattern.fullmatch(heading.lower()):
-                given = np.flatnonzero(filled[kept, column])
-                ids = table[kept[given], column]
-                changes = np.append(True, ids[1:] != ids[:-1])[: len(ids)]
-                return dict(zip(given[changes].tolist(), ids[changes], strict=True))
-        return dict.fromkeys(kept.searchsorted(np.flatnonzero(otherwise)).tolist())
-
-    documents = starts(_DOCUMENT_HEADING, marks)
-    grid = columns.Grid([], np.array(lines, int)[kept].tolist(), headings=headings)
-    for first in sorted({0, *documents, *starts(_SENTENCE_HEADING, blank)} - {len(kept)}):
-        opens = first in documents or (first == 0 and bool(documents))
-        grid.sentences.append(Sentence(first, opens, documents.get(first)))
-    grid.columns = [table[kept, column].tolist() for column in range(width)]
-    for cells in (cells for cells in grid.columns if " \n" in "\n".join(cells) + "\n"):
-        cells[:] = [cell.rstrip(" ") for cell in cells]
-    return grid
+    lines: list[int] = []
+    width = len(headings)
+    # Few cells are distinct, and sharing them keeps every later pass in the processor's cache.
+    trimmed = cache(methodcaller("rstrip", " "))
+    for rows, starts in numbered:
+        if width := width or next(filter(None, map(len, rows)), 0):
+            if set(map(len, rows)) != {width}:
+                rows = list(map(_fitted, rows, repeat(width), repeat(name), starts))
+            flat += map(trimmed, chain.from_iterable(rows))
+            lines += starts
+    return token_grid([flat[column::width] for column in range(width)], lines, headings)

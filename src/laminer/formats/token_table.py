@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -49,16 +50,25 @@ def documents(table: TokenTable, name: str, options: ReadOptions) -> Iterator[Do
         chunks.sort(key=lambda chunk: (chunk[0], -chunk[1], chunk[2]))
     chunks.reverse()
     firsts = [*_document_starts(table, edges, name, options.documents), len(table.sentences)]
-    joined = _joined_spans(words, [edges[first] for first in firsts])
+    parts = list(map(slice, edges, edges[1:]))  # each sentence's tokens
+
+    @cache
+    def spaced() -> tuple[list[str], tuple[Span, ...], list[tuple[Span, ...]]]:
+        """For text that the file does not give: each sentence, all offsets, and each one's own."""
+        spans = _joined_spans(words, [edges[first] for first in firsts])
+        return [" ".join(words[part]) for part in parts], spans, [spans[part] for part in parts]
+
     for first, stop in pairwise(firsts):
         head, a, b = table.sentences[first], edges[first], edges[stop]
-        bounds = [(start, end) for start, end in pairwise(edges[first : stop + 1]) if start < end]
         text = table.written
         if head.text is not None:
-            text = "\n".join(sentence.text or "" for sentence in table.sentences[first:stop])
-        if text is None or not (spans := _find_words(text, words[a:b])):
-            text = "\n".join([" ".join(words[start:end]) for start, end in bounds])
-            spans = joined[a:b]
+            text = "\n".join([sentence.text or "" for sentence in table.sentences[first:stop]])
+        if text is not None and (spans := _find_words(text, words[a:b])):
+            sentences = [spans[part.start - a : part.stop - a] for part in parts[first:stop]]
+        else:
+            lines, all_spans, by_sentence = spaced()
+            text = "\n".join(filter(None, lines[first:stop]))
+            spans, sentences = all_spans[a:b], by_sentence[first:stop]
         entities = []
         while chunks and chunks[-1][0] < b:
             token, token_stop, label, repaired = chunks.pop()
@@ -71,7 +81,7 @@ def documents(table: TokenTable, name: str, options: ReadOptions) -> Iterator[Do
             entities=tuple(entities),
             id=f"{name}:{source.line}" if head.document_id is None else head.document_id,
             meta=head.meta or {},
-            sentences=tuple([spans[start - a : end - a] for start, end in bounds]),
+            sentences=tuple(filter(None, sentences)),
             annotated=bool(table.layers),
             labels=table.labels,
             source=source,
@@ -98,7 +108,7 @@ def _chunks(
 
     A run of tags between two Os decodes alike wherever it stands, and a file has few distinct runs.
     """
-    inside = np.concatenate([[False], np.array(tags, object) != "O", [False]])
+    inside = np.concatenate([[False], np.fromiter(tags, object, len(tags)) != "O", [False]])
     cut = np.zeros(len(tags) + 1, bool)
     cut[edges] = True
     starts = np.flatnonzero(inside[1:] & (cut | ~inside[:-1])).tolist()
@@ -146,11 +156,14 @@ def _document_starts(
 
 def _find_words(text: str, words: list[str]) -> tuple[Span, ...] | None:
     """The tokens' offsets in the text as it was written, if it spells them."""
-    spans, end = [], 0
-    for word in words:
-        start = text.find(word, end)
-        if start != end and (start < 0 or not text[end:start].isspace()):
-            return None
-        end = start + len(word)
-        spans.append((start, end))
-    return tuple(spans)
+    end, find = 0, text.index
+    try:
+        spans = [(start := find(word, end), end := start + len(word)) for word in words]
+    except ValueError:
+        return None
+    only_spaces_skipped = _visible(text[:end]) == _visible("".join(words))
+    return tuple(spans) if only_spaces_skipped else None
+
+
+def _visible(text: str) -> str:
+    return "".join(text.replace(" ", "").split())  # much faster than splitting at each space
