@@ -74,7 +74,7 @@ def read(args: Arguments, name: str, **options: Any) -> list[Document]:
 
 def train(args: Arguments, data: Any, dev: Any = None, **options: Any) -> laminer.Tagger:
     options |= {"device": args.device, "seed": args.seed, "epochs": args.epochs}
-    return laminer.train(data, dev=dev, **options)
+    return laminer.train(data, dev=dev, output=args.keep, **options)
 
 
 def scores(gold: list[Document], tagged: list[Document]) -> Result:
@@ -128,7 +128,8 @@ def conll(args: Arguments, btc: bool, annotates: list[str] | None = None) -> Res
         training += read(args, f"btc/{section}.conll", annotates=annotates)
     tagger = train(args, training, dev)
     tweets = read(args, "btc/f.conll", annotates=["PER", "LOC", "ORG"])
-    return {"conll_test": scored(tagger, test), "btc_f": scored(tagger, tweets)}
+    sets = {"conll_dev": dev, "conll_test": test, "btc_f": tweets}
+    return {name: scored(tagger, gold) for name, gold in sets.items()}
 
 
 def label_studio(args: Arguments) -> Result:
@@ -196,6 +197,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--vectors", help="German ones, for germeval")
     parser.add_argument("--epochs", type=int)
+    parser.add_argument("--keep", type=Path, help="a folder for the model")
     parser.add_argument("--limit", type=int)
     args = parser.parse_args()
     result = CASES[args.case](args)

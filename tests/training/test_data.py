@@ -105,6 +105,19 @@ def test_swapped_names_keep_their_label_and_agree_within_a_passage():
     assert seen == {("Oslo", "L"), ("New York", "L"), ("Karl", "P"), ("Ines B", "P")}
 
 
+def test_names_are_not_swapped_between_corpora_that_mark_other_labels():
+    documents = [
+        marked("[Oslo|LOC] is [Norwegian|MISC]"),
+        dataclasses.replace(marked("[Bergen|LOC] too"), labels=frozenset({"LOC", "MISC"})),
+        dataclasses.replace(marked("[Russian|LOC] jets"), labels=frozenset({"LOC"})),
+    ]
+    examples = make_examples(documents, TokenRule(), 2)
+    settings = FastSettings(swap_names_prob=0.9, capitals_prob=0.0, lower_case_prob=0.0)
+    augment, generator = Augmenter(examples, settings), np.random.default_rng(0)
+    places = [{names(augment(e, generator))[0][0] for _ in range(30)} for e in examples]
+    assert places == [{"Oslo", "Bergen"}, {"Oslo", "Bergen"}, {"Russian"}]
+
+
 def test_the_bundled_vectors_are_the_default_and_warn_when_they_cover_little(caplog):
     corpus = prepare_corpus([marked("[Oslo|LOC] is a city")], None, FastSettings())
     assert corpus.vocabulary.vectors.lookup(["Bergen"]).any()

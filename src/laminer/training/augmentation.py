@@ -13,6 +13,8 @@ from laminer.text.schemes import Chunk
 from laminer.text.tokens import UNKNOWN_SPACE, Indices
 from laminer.training.examples import Example
 
+_Pool = tuple[str, frozenset[str]]  # a label, and all that were annotated beside it
+
 
 class Augmenter:
     def __init__(self, examples: Sequence[Example], settings: Settings) -> None:
@@ -21,13 +23,22 @@ class Augmenter:
             unchanged = dict.fromkeys(["swap_names_prob", "capitals_prob", "lower_case_prob"], 0.0)
             settings = settings.model_copy(update=unchanged)
         self._settings = settings
-        # label -> distinct names, each with the white space between its words
-        names: defaultdict[str, dict[tuple[str, ...], Indices]] = defaultdict(dict)
-        for example in examples:
+        chunks = [list(_plain_chunks(example)) for example in examples]
+        self._labels = frozenset(chunk.label for own in chunks for chunk in own)
+        # The distinct names of each pool, with the white space between their words
+        names: defaultdict[_Pool, dict[tuple[str, ...], Indices]] = defaultdict(dict)
+        for example, own in zip(examples, chunks, strict=True):
             words, spacing = example.passage.words, example.passage.spacing
-            for start, end, label in _plain_chunks(example):
-                names[label].setdefault(tuple(words[start:end]), spacing[start + 1 : end])
-        self._names = {label: list(found.items()) for label, found in names.items()}
+            for start, end, label in own:
+                pool = names[self._pool(example, label)]
+                pool.setdefault(tuple(words[start:end]), spacing[start + 1 : end])
+        self._names = {pool: list(found.items()) for pool, found in names.items()}
+
+    def _pool(self, example: Example, label: str) -> _Pool:
+        """A corpus that lacks a label puts some of that label's names under its own: "Russian" as
+        a place, for want of MISC. So its names are not lent to a corpus with other labels.
+        """
+        return label, self._labels if example.labels is None else self._labels & example.labels
 
     def __call__(self, example: Example, generator: np.random.Generator) -> Example:
         settings = self._settings
@@ -53,7 +64,8 @@ class Augmenter:
         growth = np.zeros(len(passage) + 1, np.int64)
         copied = 0
         for start, end, label in _plain_chunks(example):
-            key, names = (label, *passage.words[start:end]), self._names[label]
+            key = (label, *passage.words[start:end])
+            names = self._names[self._pool(example, label)]
             if key not in choices:
                 swap = generator.random() < self._settings.swap_names_prob
                 choices[key] = int(generator.integers(len(names))) if swap else None
