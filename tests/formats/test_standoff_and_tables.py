@@ -55,6 +55,25 @@ def test_csv_tokens_are_never_retyped(file):
         laminer.read(file(content + "2,,,O\n", "a.csv"))
 
 
+def test_lines_are_counted_past_cells_of_several_lines(file):
+    content = 'word,note,tag\na,"x\r\ny\nz",O\n' + "b,,O\n" * 1500 + 'c,"x\ny",O\nOslo,,B-LOC\n'
+    (document,) = laminer.read(file(content, "a.csv"))
+    assert [entity.line for entity in document.entities] == [1507]
+    with pytest.raises(LaminerError, match="line 1508: this is not CSV"):
+        laminer.read(file(content + '"d"e,,O\n', "a.csv"))
+
+
+def test_a_markdown_fence_around_a_table_is_no_text(file):
+    path = file('```csv\ntext,id\n"a\n```\nb",1\n```\n', "a.csv")
+    assert [document.text for document in laminer.read(path)] == ["a\n```\nb"]
+
+
+@pytest.mark.parametrize("content", ["O\nB-PER\nO\nO\n", "1\tO\tO\n2\tB-PER\tO\n3\tO\tO\n"])
+def test_tags_are_never_taken_for_the_missing_tokens(file, content):
+    with pytest.raises(LaminerError, match="holds tags where the tokens should be"):
+        laminer.read(file(content, "a.conll"))
+
+
 def test_an_empty_row_ends_a_sentence(file):
     assert [d.text for d in laminer.read(file("a,O\n\nb,B-X\n,\nc,O\n", "a.csv"))] == list("abc")
 

@@ -55,6 +55,11 @@ def words_and_tags(
         layers = layers or list(after)
     if not any(columns[token]):
         raise LaminerError(f"{name}: column {token + 1} is empty. Name the tokens' with --column.")
+    if options.column is None and _are_tags(set(columns[token][:1000])):
+        raise LaminerError(
+            f"{name}: column {token + 1} holds tags where the tokens should be. Add the tokens, or "
+            "give the number of their column with --column."
+        )
     tags = [columns[column] for column in layers]
     return columns[token], [checked_tags(t, grid.lines, name, options.tag_names) for t in tags]
 
@@ -70,6 +75,10 @@ def _named(grid: Grid, wanted: str | None, usual: Sequence[str], name: str) -> i
     if wanted.isdecimal() and 1 <= int(wanted) <= width:
         return int(wanted) - 1
     raise LaminerError(f"{name} has no column {wanted!r}. Give a heading, or 1 to {width}.")
+
+
+def _are_tags(values: set[str]) -> bool:
+    return "O" in values and len(values) > 1 and all(map(is_tag, values))
 
 
 def _tags_come_first(columns: Sequence[list[str]]) -> bool:

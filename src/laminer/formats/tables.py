@@ -24,6 +24,7 @@ Rows = tuple[list[list[str]], Sequence[int]]  # some rows, and the line on which
 
 _ROWS_ABOVE_HEADINGS = 20
 _TOKEN_ROWS_AT_ONCE = 1000
+_FENCE = "```"  # around a table that was copied from Markdown
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -43,6 +44,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     if kind == "texts":
         key = next(h for h in headings if h.lower() == (options.column or "text").lower())
         options = dataclasses.replace(options, column=key)
+        if any(line.startswith(_FENCE) for line in file.head()[:skipped]):
+            rows = (numbered for numbered in rows if numbered[0] != [[_FENCE]])
         yield from records.documents(_records(rows, headings, file.name), options)
     else:
         yield from conll.read_grid(_grid(rows, headings, file.name), file.name, options)
