@@ -5,10 +5,10 @@ import toy
 from laminer.layers.encoders import load_encoder
 from laminer.settings import resolve_settings
 from laminer.tagging.folder import ModelFolder
+from laminer.training.inheritance import settings_from
 from laminer.training.loop import Trainer
 from laminer.training.material import gold_material
 from laminer.training.processes import Processes
-from laminer.training.start import settings_from
 
 _PAPER = {"vectors": "none", "learning_rate": 0.02, "dropout": 0.05, "character_width": 8}
 _GRUS = _PAPER | {

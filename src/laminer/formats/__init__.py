@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
@@ -11,6 +12,8 @@ from laminer.formats.readers import stream
 from laminer.formats.writers import render, write
 
 __all__ = ["read", "read_annotated", "render", "stream", "write"]
+
+T = TypeVar("T")
 
 
 def read(
@@ -94,5 +97,5 @@ def read_annotated(
     return documents
 
 
-def as_items(source: PathLike | Iterable[PathLike | Document]) -> list[PathLike | Document]:
+def as_items(source: PathLike | Iterable[T]) -> list[PathLike | T]:
     return [source] if isinstance(source, str) or not isinstance(source, Iterable) else list(source)

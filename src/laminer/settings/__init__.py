@@ -65,6 +65,12 @@ def resolve_settings(
         raise LaminerError(place + message) from None
 
 
+def with_named(settings: Mapping[str, Any] | None, **named: object) -> dict[str, Any]:
+    """Overrides, with those that have an argument of their own. None means not given."""
+    given = {key: value for key, value in named.items() if value is not None}
+    return {**(settings or {}), **given}
+
+
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """KEY=VALUE pairs, with values as in TOML except that strings need no quotes and lists no
     brackets.

@@ -61,10 +61,9 @@ class Tagger:
             raise LaminerError("tag_many takes several texts. For one, call tag.")
         if not 0 <= min_score <= 1:
             raise LaminerError(f"min_score is a probability from 0 to 1, not {min_score}.")
-        rules = (
-            phrases if isinstance(phrases, PhraseRules | None) else _rules(tuple(phrases.items()))
-        )
-        rules = rules if phrases else None
+        rules = phrases or None
+        if isinstance(rules, Mapping):
+            rules = _rules(tuple(rules.items()))
 
         def finished(document: Document, entities: Sequence[Entity]) -> Document:
             if min_score > deciding_score:

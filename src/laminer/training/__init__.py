@@ -14,11 +14,11 @@ from laminer.errors import LaminerError, PathLike, needs_extra
 from laminer.formats import as_items, read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
-from laminer.settings import resolve_settings
-from laminer.settings.presets import Settings
+from laminer.settings import with_named
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
+from laminer.training.inheritance import settings_from
 
 Data = PathLike | Iterable[PathLike | Document]
 
@@ -61,22 +61,16 @@ def train(
     `start_from` names a model to go on from, and `lexicon` phrase lists to use as evidence.
     Files are read as by `read`; `annotates` may map each partly labelled path to its labels.
     """
-    named = {
-        "vectors": vectors and os.fspath(vectors),
-        "encoder": encoder and os.fspath(encoder),
-        "lexicon": lexicon and [os.fspath(path) for path in _listed(lexicon)],
-        "epochs": epochs,
-        "seed": seed,
-    }
-    overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
+    overrides = with_named(
+        settings,
+        vectors=vectors and os.fspath(vectors),
+        encoder=encoder and os.fspath(encoder),
+        lexicon=lexicon and [os.fspath(path) for path in as_items(lexicon)],
+        epochs=epochs,
+        seed=seed,
+    )
     old = None if start_from is None else ModelFolder.open(start_from)
-    resolved: Settings
-    if old is None:
-        preset, resolved = resolve_settings(preset, config, overrides)
-    else:
-        from laminer.training.start import settings_from
-
-        preset, resolved = settings_from(old, preset, config, overrides)
+    preset, resolved = settings_from(old, preset, config, overrides)
     options = ReadOptions(
         documents,
         column=column,
@@ -109,10 +103,6 @@ def train(
             progress=progress,
         )
         return load(Path(output))
-
-
-def _listed(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
 def _read_and_check(

@@ -7,7 +7,7 @@ from typing import Any
 from laminer.analysis.suspects import Suspect
 from laminer.errors import PathLike, needs_extra
 from laminer.formats import read_annotated
-from laminer.settings import resolve_settings
+from laminer.settings import resolve_settings, with_named
 from laminer.settings.presets import AuditSettings
 from laminer.training import Data
 
@@ -26,8 +26,7 @@ def audit(
     Each part of the data is tagged by a small model that was trained on the other parts. For a
     file that needs options, pass the documents from `laminer.read`.
     """
-    named = {"vectors": vectors and os.fspath(vectors), "seed": seed}
-    overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
+    overrides = with_named(settings, vectors=vectors and os.fspath(vectors), seed=seed)
     _, resolved = resolve_settings("audit", None, overrides, {"audit": AuditSettings})
     documents = [document for document in read_annotated(data) if document.annotated]
     with needs_extra("train"):

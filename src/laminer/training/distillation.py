@@ -10,12 +10,13 @@ from laminer import formats
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
-from laminer.settings import resolve_settings
-from laminer.settings.presets import Settings, StudentSettings
+from laminer.settings import with_named
+from laminer.settings.presets import StudentSettings
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import Data
+from laminer.training.inheritance import settings_from
 from laminer.training.texts import read_texts
 
 logger = logging.getLogger(__name__)
@@ -49,16 +50,12 @@ def distill(
     and `column` describe `texts`. The other arguments are those of `laminer.train`. The student
     takes the teacher's word vectors unless it is given others.
     """
-    named = {"vectors": vectors and os.fspath(vectors), "epochs": epochs, "seed": seed}
-    overrides = dict(settings or {}) | {k: v for k, v in named.items() if v is not None}
-    presets: dict[str, type[Settings]] = {"fast": StudentSettings}
+    overrides = with_named(
+        settings, vectors=vectors and os.fspath(vectors), epochs=epochs, seed=seed
+    )
     old = None if start_from is None else ModelFolder.open(start_from)
-    if old is None:
-        preset, resolved = resolve_settings(None, config, overrides, presets)
-    else:
-        from laminer.training.start import settings_from
-
-        preset, resolved = settings_from(old, "fast", config, overrides, presets)
+    required = None if old is None else "fast"
+    preset, resolved = settings_from(old, required, config, overrides, {"fast": StudentSettings})
     gold, held_out = (
         None if data is None else formats.read_annotated(data, None, encoding, ReadOptions())
         for data in (train, dev)

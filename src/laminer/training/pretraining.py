@@ -5,7 +5,7 @@ from typing import Any
 
 from laminer.errors import PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
-from laminer.settings import resolve_settings
+from laminer.settings import resolve_settings, with_named
 from laminer.settings.pretraining import PretrainSettings
 from laminer.training import Data
 from laminer.training.texts import read_texts
@@ -32,8 +32,7 @@ def pretrain(
 
     The arguments are those of `laminer.train`.
     """
-    named = {k: v for k, v in {"epochs": epochs, "seed": seed}.items() if v is not None}
-    overrides = dict(settings or {}) | named
+    overrides = with_named(settings, epochs=epochs, seed=seed)
     _, resolved = resolve_settings("pretrain", config, overrides, {"pretrain": PretrainSettings})
     read = read_texts(
         texts, format, encoding, ReadOptions(documents, column=column, for_tagging=True)

@@ -1,19 +1,14 @@
-"""The model that a run goes on from (`--from`): its settings, and what becomes of its labels."""
+"""The model that a run goes on from (`--from`), and what becomes of its labels."""
 
 import dataclasses
 import logging
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from laminer.analysis.mistakes import CORRECT, SPURIOUS, WRONG_TYPE, outcomes
-from laminer.errors import LaminerError, PathLike
 from laminer.features.passages import batched
 from laminer.features.vocabulary import Vocabulary
-from laminer.settings import PRESETS, resolve_settings
 from laminer.settings.presets import Settings
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import tagger_of
@@ -21,12 +16,6 @@ from laminer.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
 
-# The settings that the stored weights depend on
-_SHAPING = re.compile(
-    r"\w+_(width|fusion|attention)|use_\w+|n_character_filters|n_heads|components|pairwise_crf"
-    r"|encoder_layers|fine_tune_encoder|lower_case_words|vector_scale"
-)
-_ASKED_FOR = "?"  # stands for an encoder that the user has yet to name
 _SAMPLE_CHARACTERS = 300_000
 # An old label is replaced if the new data marks this share of its names, of at least this many.
 _REPLACED_SHARE, _REPLACED_COUNT = 0.75, 5
@@ -37,50 +26,6 @@ class Start:
     folder: ModelFolder
     sources: Mapping[str, str]  # for a label of the new data, the old one whose weights it takes
     kept: frozenset[str]  # old labels that the old network goes on finding
-
-
-def settings_from(
-    folder: ModelFolder,
-    preset: str | None,
-    config: PathLike | None,
-    overrides: Mapping[str, Any],
-    presets: Mapping[str, type[Settings]] = PRESETS,
-) -> tuple[str, Settings]:
-    """The old model's architecture, with the preset's defaults for how to train it."""
-    stored, own = folder.manifest.settings, folder.manifest.preset
-    if preset not in (None, own):
-        raise LaminerError(f"The model for --from has the preset {own}, not {preset}.")
-    if own == "collabonet" or own not in PRESETS:
-        raise LaminerError(f"Training cannot go on from a model of the preset {own}.")
-    shaping = {key: value for key, value in stored.items() if _SHAPING.fullmatch(key)}
-    # A model folder may be a stranger's: code and other models are loaded only if the user asks.
-    inherited = dict(shaping)
-    if any(":" in str(name) for name in shaping.get("components", ())):
-        del inherited["components"]
-    has_encoder = "encoder" in folder.manifest.graphs
-    if has_encoder and stored.get("encoder") != PRESETS[own].model_fields["encoder"].default:
-        inherited["encoder"] = _ASKED_FOR
-    elif not has_encoder:
-        inherited["encoder"] = "none"
-    _, settings = resolve_settings(own, config, overrides, presets, inherited)
-    if settings.encoder == _ASKED_FOR:
-        raise LaminerError(
-            f"The model for --from reads the language model {stored.get('encoder')!r}. Name it "
-            "again with --encoder."
-        )
-    if settings.vectors is not None and "vectors" in settings.model_fields_set:
-        raise LaminerError("A model keeps its word vectors. Leave --vectors out with --from.")
-    if has_encoder == (settings.encoder == "none"):
-        raise LaminerError("--from cannot add or remove a language model. Leave --encoder out.")
-    if has_encoder and Path(settings.encoder).name != Path(str(stored.get("encoder"))).name:
-        raise LaminerError(
-            f"The model for --from was trained on the language model {stored.get('encoder')!r}, "
-            f"and cannot read {settings.encoder}."
-        )
-    for key, value in shaping.items():
-        if getattr(settings, key, None) != value:
-            raise LaminerError(f"The model for --from needs the setting {key} = {value!r}.")
-    return own, settings
 
 
 def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start:

@@ -1,7 +1,5 @@
 """Unlabelled text, as the functions that train on it take it."""
 
-import os
-
 from laminer import formats
 from laminer.documents import Document
 from laminer.formats.options import ReadOptions
@@ -12,7 +10,7 @@ def read_texts(
     texts: Data, format: str | None, encoding: str, options: ReadOptions
 ) -> list[Document]:
     documents: list[Document] = []
-    for item in [texts] if isinstance(texts, str | os.PathLike) else texts:
+    for item in formats.as_items(texts):
         if isinstance(item, Document):
             documents.append(item)
         else:
