@@ -74,7 +74,7 @@ def read(args: Arguments, name: str, **options: Any) -> list[Document]:
 
 def train(args: Arguments, data: Any, dev: Any = None, **options: Any) -> laminer.Tagger:
     options |= {"device": args.device, "seed": args.seed, "epochs": args.epochs}
-    return laminer.train(data, dev=dev, output=args.keep, **options)
+    return laminer.train(data, dev=dev, output=args.keep, resume=bool(args.keep), **options)
 
 
 def scores(gold: list[Document], tagged: list[Document]) -> Result:
@@ -197,7 +197,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--vectors", help="German ones, for germeval")
     parser.add_argument("--epochs", type=int)
-    parser.add_argument("--keep", type=Path, help="a folder for the model")
+    parser.add_argument("--keep", type=Path, help="a folder for the model; the run then resumes")
     parser.add_argument("--limit", type=int)
     args = parser.parse_args()
     result = CASES[args.case](args)
