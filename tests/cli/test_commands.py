@@ -163,8 +163,9 @@ def test_no_training_library_is_imported(arguments):
     assert not imported & {"torch", "accelerate", "onnx", "onnxscript", "huggingface_hub"}
 
 
-def test_a_missing_extra_is_named(file, monkeypatch):
+@pytest.mark.parametrize(("preset", "extra"), [("fast", "train"), ("accurate", "transformers")])
+def test_a_missing_extra_is_named(file, monkeypatch, preset, extra):
     monkeypatch.delitem(sys.modules, "laminer.training.run", raising=False)
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(laminer.LaminerError, match=r"`train` extra \(torch"):
-        laminer.train(file("Oslo B-LOC\n"))
+    with pytest.raises(laminer.LaminerError, match=rf"`{extra}` extra \(torch"):
+        laminer.train(file("Oslo B-LOC\n"), preset=preset)

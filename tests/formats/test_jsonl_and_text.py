@@ -110,3 +110,12 @@ def test_a_failed_write_leaves_the_old_file(file):
 def test_an_unknown_option_value(file, option):
     with pytest.raises(LaminerError, match="nonsense"):
         laminer.read(file("a O\n"), **{option: "nonsense"})
+
+
+def test_dotted_keys_mean_what_nested_ones_do(file):
+    own = {"labels": ["LOC"], "sentences": [[[0, 4], [5, 8]]]}
+    records = [{"laminer": own}, {f"laminer.{key}": value for key, value in own.items()}]
+    lines = (json.dumps({"text": "Oslo won", "entities": []} | record) for record in records)
+    for document in laminer.read(file("\n".join(lines), "a.jsonl")):
+        assert (document.labels, document.sentences) == ({"LOC"}, (((0, 4), (5, 8)),))
+        assert not document.meta

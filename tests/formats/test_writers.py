@@ -76,3 +76,21 @@ def test_redacted_text_has_no_trace_of_what_it_hides():
     )
     with pytest.raises(LaminerError, match="nothing in it would be hidden"):
         list(render([Document(text, annotated=False)], "redacted"))
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "warned"),
+    [
+        ("a.parquet", None, True),
+        ("a.txt.gz", None, True),
+        ("a.parquet", "jsonl", False),
+        ("a.json.gz", None, False),
+        ("a", None, False),
+    ],
+)
+def test_json_lines_under_another_formats_name_are_announced(
+    tmp_path, caplog, name, format, warned
+):
+    laminer.write([Document("Oslo won.")], tmp_path / name, format=format)
+    assert ("gets JSON lines" in caplog.text) == warned
+    assert laminer.read(tmp_path / name, format="jsonl")[0].text == "Oslo won."

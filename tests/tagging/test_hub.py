@@ -163,8 +163,12 @@ def test_a_slip_in_a_local_path_does_not_go_to_the_hub(hub):
     assert ModelFolder.open("acme/ner", "main").commit == NEW
 
 
-def test_the_command_takes_a_revision(hub):
+def test_the_commands_take_a_revision(hub):
     text = next(d.text for d in laminer.read(STORED / "format-1.jsonl") if d.entities)
     arguments = "--model", "acme/ner", "--revision", "v/1", "--text", text
     record = json.loads(run("tag", *arguments, env=hub.environment).stdout)
     assert record["entities"][0]["label"].startswith("OLD-")
+    scored = run("evaluate", STORED / "format-1.jsonl", *arguments[:4], env=hub.environment)
+    assert "OLD-" in scored.stdout
+    missing = "--model", "acme/ner", "--revision", "v2", "--text", text
+    assert "no such revision" in run("explain", *missing, env=hub.environment).stderr

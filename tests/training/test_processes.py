@@ -19,7 +19,8 @@ def test_two_processes_learn_together_and_write_one_model(tmp_path):
     command = [*launcher, *toy.command(*arguments, *toy.set_options(toy.TINY))[1:]]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
-    assert result.stderr.count("Epoch 6/6") == result.stderr.count("held out") == 1
+    for line in ("annotated document(s)", "in 2 processes", "held out", "Epoch 6/6"):
+        assert result.stderr.count(line) == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jsonl", "model"]
     gold = toy.corpus(40, seed=1)
     assert laminer.evaluate(gold, laminer.load(tmp_path / "model").tag_many(gold)).f1 > 0.85

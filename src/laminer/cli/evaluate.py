@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 def evaluate(
     gold: GoldPath,
     model: Annotated[str | None, Option(help="The model to score. By default english.")] = None,
+    revision: options.Revision = None,
     predictions: Annotated[
         Path | None, Option(help="A file of predictions to score instead of a model.")
     ] = None,
@@ -65,7 +66,7 @@ def evaluate(
     from laminer.reports.findings import render_threshold
     from laminer.reports.terminal import render_scores
 
-    if model is not None and predictions is not None:
+    if (model or revision) is not None and predictions is not None:
         raise LaminerError("Give either --model or --predictions, not both.")
     flags = options.reading(
         documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
@@ -80,7 +81,7 @@ def evaluate(
         guesses = truth.read_beside(predictions)
         ranking = Ranking.of(truth.documents, guesses)
     else:
-        folder = ModelFolder.open(model or DEFAULT_MODEL)
+        folder = ModelFolder.open(model or DEFAULT_MODEL, revision)
         tagger, names = tagger_of(folder, threads, device), names or folder.names()
         guesses, ranking = list(truth.tagged_by(tagger)), None
         if report or aims:
@@ -95,6 +96,7 @@ def evaluate(
             title, result, truth.documents, guesses, names=names, with_near_misses=ranking
         )
         write_file([page], report)
+        logger.info(f"Wrote {report}.")
 
     fields: dict[str, Any] = result.to_dict()
     shown = render_scores(result)

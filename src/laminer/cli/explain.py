@@ -26,6 +26,7 @@ def explain(
     text: Annotated[str | None, Option(help="The document itself.")] = None,
     number: Annotated[int, Option(min=1, help="Which of the file's documents.")] = 1,
     model: options.Model = DEFAULT_MODEL,
+    revision: options.Revision = None,
     as_json: options.Json = False,
     documents: options.Documents = None,
     format: options.Format = None,
@@ -44,7 +45,7 @@ def explain(
         document = next(islice(read, number - 1, None), None)
     if document is None:
         raise LaminerError(f"{path} has fewer than {number} document(s).")
-    explanation = load(model).explain(document)
+    explanation = load(model, revision=revision).explain(document)
     lines = [json.dumps(explanation.to_dict(), indent=2)] if as_json else _lines(explanation)
     write_standard_output(printable(line) + "\n" for line in lines)
 

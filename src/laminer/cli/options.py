@@ -33,6 +33,7 @@ def _labels(metavar: str, help: str) -> Any:
 
 
 Model = Annotated[str, Option(help="A model folder, org/name on the hub, or the bundled english.")]
+Revision = Annotated[str | None, Option(help="The model's branch, tag or commit on the hub.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Threads = Annotated[int | None, Option(min=1, help="Cores to tag with. By default up to 8.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]

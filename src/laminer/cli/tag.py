@@ -29,7 +29,7 @@ def tag(
     ] = None,
     text: Annotated[list[str] | None, Option(help="A text to tag; may be repeated.")] = None,
     model: options.Model = DEFAULT_MODEL,
-    revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
+    revision: options.Revision = None,
     to: options.To = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A file, or a folder that mirrors the input.")

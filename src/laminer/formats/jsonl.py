@@ -19,6 +19,7 @@ from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions, WriteOptions
 
 _OWN_KEYS = ("id", "text", "entities", "laminer")
+_DOTTED_KEYS = {"laminer.sentences": "sentences", "laminer.labels": "labels"}  # as tables flatten
 
 
 class _Entity(BaseModel):
@@ -43,6 +44,8 @@ class _Annotations(BaseModel):
 
 def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
     text = text_of(record, source, options)
+    if dotted := {name: record[key] for key, name in _DOTTED_KEYS.items() if key in record}:
+        record = {"laminer": dotted} | {k: v for k, v in record.items() if k not in _DOTTED_KEYS}
     try:
         annotations = _Annotations.model_validate(record)
     except ValidationError as error:

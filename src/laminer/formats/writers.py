@@ -87,7 +87,14 @@ def write(
 
     By default the name decides, or else jsonl. What the format cannot hold is counted and logged.
     """
-    format, options = format or format_for(path), WriteOptions(scheme)
+    if format is None:
+        format = format_for(path)
+        if (suffix := files.suffix(path)) and suffix not in WRITERS[format].suffixes:
+            logger.warning(
+                f"{path} gets JSON lines, as {suffix} names no one format that Laminer writes. "
+                "Name it .jsonl, or choose a format with --to."
+            )
+    options = WriteOptions(scheme)
     write_counting(documents, Path(path), format, options)
     announce_losses(format, options)
 

@@ -9,19 +9,20 @@ from itertools import tee
 from pathlib import Path
 from typing import Any, Self
 
-import srsly
-from spacy.language import Language
-from spacy.scorer import get_ner_prf
-from spacy.tokens import Doc, Span
-from spacy.training import Example
-from spacy.util import filter_spans
-
 from laminer.documents import Document
-from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.errors import LaminerError, PathLike, file_errors, needs_extra
 from laminer.tagging.folder import DEFAULT_MODEL, ModelFolder
 from laminer.tagging.hub import is_hub_name
 from laminer.tagging.runtime import load
 from laminer.tagging.tagger import Tagger
+
+with needs_extra("spacy"):
+    import srsly
+    from spacy.language import Language
+    from spacy.scorer import get_ner_prf
+    from spacy.tokens import Doc, Span
+    from spacy.training import Example
+    from spacy.util import filter_spans
 
 
 @dataclass(eq=False)

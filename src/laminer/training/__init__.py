@@ -83,7 +83,7 @@ def train(
         annotates=annotates,
     )
     training, held_out = _read_and_check(data, dev, format, encoding, options)
-    with needs_extra("train"):
+    with needs_extra("train" if resolved.encoder == "none" else "transformers"):
         from laminer.training.material import gold_material
         from laminer.training.run import run_training
 
@@ -119,5 +119,6 @@ def _read_and_check(
         corpora.setdefault(name, []).extend(found)
         training += found
     held_out = read_annotated(dev_items, format, encoding, options)
-    announce_checks(corpora, held_out)
+    if os.environ.get("RANK", "0") == "0":  # of several processes, the first speaks
+        announce_checks(corpora, held_out)
     return training, None if dev is None else held_out

@@ -52,6 +52,8 @@ def run_training(
     workspace = Workspace(output, resume=resume, overwrite=overwrite)
     # Seeding must not disturb the random numbers of the program that calls this.
     with workspace.claimed() if processes.is_first else _silence(), torch.random.fork_rng([]):
+        if processes.count > 1:
+            logger.info(f"Training in {processes.count} processes.")
         encoder = load_encoder(settings)
         # The first process fills any cache, and the others then find it full.
         with processes.accelerator.main_process_first():

@@ -46,7 +46,10 @@ class Lessons:
         corpus = None if gold is None else prepare_corpus(gold, dev, settings, vectors)
         documents = self.teacher.label(self.texts, progress=self.progress)
         if not any(document.entities for document in documents):
-            raise LaminerError("The teacher finds no entities in this text. Give it more text.")
+            raise LaminerError(
+                "The teacher finds no entities in this text. Try the teacher with `laminer tag`, "
+                "and give it more text like what it was trained on."
+            )
         if corpus is None:
             if self.dev is None:
                 logger.info("Without --dev, dev scores measure agreement with the teacher.")
