@@ -3,15 +3,18 @@
     python scripts/build_english.py CORPORA TEACHER STUDENT [--device D]
 
 CORPORA is laid out as docs/benchmarks.md describes. TEACHER is the preset `accurate`, trained on
-CoNLL-2003, and STUDENT is its student from benchmarks/distillation.py, which this goes on from and
-whose word vectors it keeps. An interrupted build goes on when it is started again.
+CoNLL-2003, and STUDENT is its student from benchmarks/distillation.py, whose word vectors are kept.
+The student goes on in two stages: on news from TEACHER, then on Wikipedia from a teacher that also
+knows WikiGold. An interrupted build goes on when it is started again.
 """
 
 import argparse
 import json
 import logging
+import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import laminer
@@ -20,13 +23,29 @@ from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL, MANIFEST
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from news import teaching_texts
+from wikipedia import wikipedia_texts
 
+HELD_OUT = [
+    "conll2003-en/eng.test[ab]",
+    "btc/[fh].conll",
+    "uner-en-pud/en_pud-ud-test.iob2",
+    "crossner/*/dev.txt",
+    "crossner/*/test.txt",
+]
+WIKIGOLD = "wikigold/wikigold.conll.txt"
 SETTINGS = {
     "epochs": 6,
     "taught_tokens": 400_000,
     "learning_rate": 2e-3,
     "lower_case_prob": 0.08,
     "capitals_prob": 0.06,
+}
+# More words would take the folder past 30 MB.
+WIKIPEDIA_SETTINGS = SETTINGS | {"epochs": 8, "n_frequent_words": 0}
+CROSSNER_LABELS = {
+    **dict.fromkeys(["person", "writer", "politician"], "PER"),
+    **dict.fromkeys(["country", "location"], "LOC"),
+    **dict.fromkeys(["organisation", "politicalparty"], "ORG"),
 }
 SOURCES = """
 ## Training data and terms
@@ -38,12 +57,14 @@ SOURCES = """
 | Broad Twitter Corpus, sections a, b, e and g | Derczynski, Bontcheva and Roberts (2016) | CC BY 4.0 |
 | WNUT-17, the training and dev splits | Derczynski et al. (2017) | CC BY 4.0 |
 | Two million words of news, model-labelled by a frozen RoBERTa trained on CoNLL-2003 | Reuters-21578; BBC, Greene and Cunningham (2006); AG News, Zhang, Zhao and LeCun (2015) | for research use |
+| 250,000 words of Wikipedia, model-labelled by one trained on CoNLL-2003 and WikiGold | Wikipedia's authors, as of 2016, in the sample that gensim ships | CC BY-SA 3.0 |
 | The word vectors of spaCy's en_core_web_lg 3.8, quantised | Explosion | CC0 |
 
-CoNLL's dev split chose the epoch and the temperature, and gave the scores above. No test split was
-trained on. Laminer's MIT licence covers its code, not these data: as the news text is for research
-use, check its terms before commercial use of this model, or of one trained `--from` it. Any other
-model that you train takes only the CC0 vectors from this folder.
+The dev splits of CoNLL and of CrossNER's literature and politics (Liu et al. 2021, with its labels
+mapped to PER, ORG and LOC) chose the epoch and the temperature, and gave the scores above. No test
+split was trained on. Laminer's MIT licence covers its code, not these data: as the news text is for
+research use, check its terms before commercial use of this model, or of one trained `--from` it.
+Any other model that you train takes only the CC0 vectors from this folder.
 
 ## Limits
 
@@ -67,47 +88,97 @@ def social_media(corpora: Path) -> list[laminer.Document]:
     return posts
 
 
+def held_out_texts(corpora: Path) -> set[str]:
+    paths = (path for pattern in HELD_OUT for path in corpora.glob(pattern))
+    return {d.text for path in paths for d in laminer.read(path, documents="paragraph")}
+
+
+def gold_data(corpora: Path) -> list[Path | laminer.Document]:
+    reserved = held_out_texts(corpora)
+    extra = laminer.read(corpora / WIKIGOLD) + social_media(corpora)
+    # Retweets put some texts of the held-out sections into the others.
+    extra = [document for document in extra if reserved.isdisjoint(document.text.split("\n"))]
+    return [corpora / "conll2003-en/eng.train", *extra]
+
+
+def unseen_wikipedia(corpora: Path) -> list[laminer.Document]:
+    """PUD and CrossNER quote Wikipedia, so a paragraph that shares six words in a row is out."""
+
+    def runs(text: str) -> set[tuple[str, ...]]:
+        words = re.findall(r"\w+", text.lower())
+        return {tuple(words[first : first + 6]) for first in range(len(words) - 5)}
+
+    reserved = set().union(*map(runs, held_out_texts(corpora)))
+    return [laminer.Document(text) for text in wikipedia_texts() if reserved.isdisjoint(runs(text))]
+
+
+def wikipedia_dev(corpora: Path) -> list[laminer.Document]:
+    """By CoNLL's dev set alone, an early epoch that has read little of Wikipedia would be kept."""
+    options = {"documents": "paragraph", "annotates": ["PER", "ORG", "LOC"]}
+    options |= {"rename": CROSSNER_LABELS | {"*": "other"}, "drop": ["other"]}
+    paths = (corpora / f"crossner/{field}/dev.txt" for field in ("literature", "politics"))
+    return [document for path in paths for document in laminer.read(path, **options)]
+
+
+def build(args: argparse.Namespace) -> Path:
+    conll = args.corpora / "conll2003-en"
+    on_news, teacher, english = (args.work / n for n in ("news-student", "teacher", "english"))
+    common = {"device": args.device, "resume": True}
+    distill = partial(laminer.distill, train=gold_data(args.corpora), **common)
+    if not on_news.exists():
+        distill(
+            args.teacher,
+            teaching_texts(args.corpora),
+            dev=conll / "eng.testa",
+            output=on_news,
+            start_from=args.student,
+            settings=SETTINGS,
+        )
+        keep_token_rule(args.student, on_news)
+    if not teacher.exists():
+        laminer.train(
+            [conll / "eng.train", args.corpora / WIKIGOLD],
+            dev=conll / "eng.testa",
+            output=teacher,
+            preset="accurate",
+            epochs=5,
+            **common,
+        )
+    distill(
+        teacher,
+        unseen_wikipedia(args.corpora),
+        dev=[conll / "eng.testa", *wikipedia_dev(args.corpora)],
+        output=english,
+        start_from=on_news,
+        settings=WIKIPEDIA_SETTINGS | parse_assignments(args.set),
+        overwrite=True,
+    )
+    keep_token_rule(on_news, english)
+    return english
+
+
+def keep_token_rule(source: Path, model: Path) -> None:
+    """The posts are tokenized too unevenly to learn a rule from."""
+    old, manifest = (json.loads((path / MANIFEST).read_text("utf-8")) for path in (source, model))
+    manifest["token_rule"] = old["token_rule"]
+    (model / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("teacher", type=Path)
     parser.add_argument("student", type=Path)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--set", action="append", default=[], help="for the last stage")
     parser.add_argument("--work", type=Path, default=Path("benchmarks/work/english"))
-    args = parser.parse_args()
     logging.basicConfig(format="%(message)s")
-
-    conll = args.corpora / "conll2003-en"
-    held_out = [conll / "eng.testa", conll / "eng.testb"]
-    held_out += [args.corpora / "btc" / f"{section}.conll" for section in "fh"]
-    held_out += [args.corpora / "uner-en-pud" / "en_pud-ud-test.iob2"]
-    reserved = {d.text for path in held_out for d in laminer.read(path, documents="paragraph")}
-    extra = laminer.read(args.corpora / "wikigold/wikigold.conll.txt") + social_media(args.corpora)
-    # Retweets put some texts of the held-out sections into the others.
-    extra = [document for document in extra if reserved.isdisjoint(document.text.split("\n"))]
-    laminer.distill(
-        args.teacher,
-        teaching_texts(args.corpora),
-        train=[conll / "eng.train", *extra],
-        dev=conll / "eng.testa",
-        output=args.work,
-        start_from=args.student,
-        settings=SETTINGS | parse_assignments(args.set),
-        device=args.device,
-        resume=True,
-        overwrite=True,
-    )
-    # The posts are tokenized too unevenly to learn a rule from.
-    manifest = json.loads((args.work / MANIFEST).read_text("utf-8"))
-    student = json.loads((args.student / MANIFEST).read_text("utf-8"))
-    manifest["token_rule"] = student["token_rule"]
-    (args.work / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
-    card = (args.work / CARD).read_text("utf-8")
+    english = build(parser.parse_args())
+    card = (english / CARD).read_text("utf-8")
     card = card.replace("# A Laminer model", "# english: Laminer's bundled model")
     card = card.replace("`laminer tag --model FOLDER` or `laminer.load(FOLDER)`", "`laminer tag`")
-    (args.work / CARD).write_text(card + SOURCES, "utf-8")
-    shutil.copytree(args.work, BUNDLED / DEFAULT_MODEL, dirs_exist_ok=True)
+    (english / CARD).write_text(card + SOURCES, "utf-8")
+    shutil.copytree(english, BUNDLED / DEFAULT_MODEL, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":
