@@ -57,14 +57,17 @@ SOURCES = """
 | Broad Twitter Corpus, sections a, b, e and g | Derczynski, Bontcheva and Roberts (2016) | CC BY 4.0 |
 | WNUT-17, the training and dev splits | Derczynski et al. (2017) | CC BY 4.0 |
 | Two million words of news, model-labelled by a frozen RoBERTa trained on CoNLL-2003 | Reuters-21578; BBC, Greene and Cunningham (2006); AG News, Zhang, Zhao and LeCun (2015) | for research use |
-| 250,000 words of Wikipedia, model-labelled by one trained on CoNLL-2003 and WikiGold | Wikipedia's authors, as of 2016, in the sample that gensim ships | CC BY-SA 3.0 |
+| 240,000 words of Wikipedia, model-labelled by one trained on CoNLL-2003 and WikiGold | Wikipedia's authors, as of 2016, in the sample that gensim ships | CC BY-SA 3.0 |
 | The word vectors of spaCy's en_core_web_lg 3.8, quantised | Explosion | CC0 |
 
-The dev splits of CoNLL and of CrossNER's literature and politics (Liu et al. 2021, with its labels
-mapped to PER, ORG and LOC) chose the epoch and the temperature, and gave the scores above. No test
-split was trained on. Laminer's MIT licence covers its code, not these data: as the news text is for
-research use, check its terms before commercial use of this model, or of one trained `--from` it.
-Any other model that you train takes only the CC0 vectors from this folder.
+The dev splits of CoNLL and of CrossNER's literature and politics (Liu et al. 2021) chose the epoch
+and the temperature, and gave the scores above. CrossNER's people, places and organisations count as
+PER, LOC and ORG, and its other names as no entities, which lowers precision. No test split was
+trained on.
+
+Laminer's MIT licence covers its code, not these data: as the news text is for research use, check
+its terms before commercial use of this model, or of one trained `--from` it. Any other model that
+you train takes only the CC0 vectors from this folder.
 
 ## Limits
 
