@@ -13,7 +13,7 @@ MULTILINGUAL = {
     "vectors": "google-bert/bert-base-multilingual-cased",
     "encoder": "FacebookAI/xlm-roberta-base",
 }
-# The published SGD schedules take 50,000 to 1,400,000 steps on CoNLL-2003. With AMFF's optimiser
+# The published schedules take 40,000 to 1,400,000 steps on CoNLL-2003. With AMFF's optimiser
 # instead, Table 2 also compares architectures and not schedules.
 AS_AMFF = {"optimizer": "adam", "learning_rate": 1e-3, "batch_sentences": 16, "epochs": 25}
 
@@ -52,7 +52,7 @@ SYSTEMS = {
     **{name: System(name, AS_AMFF) for name in ("bilstm-crf", "bilstm-cnn", "neural-ner")},
     "contextual-strings": System("contextual-strings", AS_AMFF),
     "transformer": System("transformer", {}),
-    "collabonet": System("collabonet", {}),
+    "collabonet": System("collabonet", AS_AMFF),
     "amff-star": _amff(use_word_lstm=True),
     "amff-no-attention": _amff(use_attention=False),
     **{f"amff-{parts}": _amff(components=parts.split("+")) for parts in SUBSETS},
