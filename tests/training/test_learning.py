@@ -35,6 +35,15 @@ def test_the_best_epoch_is_kept_and_not_the_last():
     assert scores[-1] < max(scores) == laminer.evaluate(dev, tagger.tag_many(dev)).f1
 
 
+@pytest.mark.parametrize(("n_dev_entities", "kept"), [(299, 5), (300, 2)])
+def test_a_small_dev_set_chooses_only_among_late_epochs(n_dev_entities, kept):
+    dev = [marked(f"We met [Mara|PER] {number} times") for number in range(n_dev_entities)]
+    trainer = start(toy.corpus(20), dev, epochs=6)
+    scores = [0.5, 0.9, 0.6, 0.7, 0.8, 0.7]
+    trainer.history = [{"epoch": n, "dev_f1": f1} for n, f1 in enumerate(scores, 1)]
+    assert trainer.best_epoch == kept
+
+
 def test_a_hundred_short_texts_get_enough_steps():
     names = invented_names(120)
     documents = [

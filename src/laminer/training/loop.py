@@ -32,6 +32,7 @@ from laminer.training.processes import Processes
 from laminer.training.transfer import transfer_weights
 
 _MEASURED_TOKENS = 10_000
+_FEW_DEV_ENTITIES = 300
 _ROLES = ("network", "average", "best")
 
 
@@ -110,8 +111,13 @@ class Trainer:
 
     @property
     def best_epoch(self) -> int:
-        """The last of the epochs with the highest dev F1."""
-        return max(reversed(self.history), key=lambda entry: entry["dev_f1"] or 0)["epoch"]
+        """The last of the epochs with the highest dev F1. On few entities a half-trained epoch
+        often wins by chance, so then only the second half of the run competes.
+        """
+        candidates = self.history
+        if sum(len(document.entities) for document in self.corpus.dev) < _FEW_DEV_ENTITIES:
+            candidates = self.history[self.corpus.epochs // 2 :] or self.history
+        return max(reversed(candidates), key=lambda entry: entry["dev_f1"] or 0)["epoch"]
 
     def run_epoch(self, on_step: Callable[[float], None]) -> Report | None:
         """Train once over the data and score on dev. `on_step` gets the share of the run done."""
