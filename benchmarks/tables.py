@@ -25,7 +25,9 @@ says how to run more of it, and what the figures show.
 F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
 against the row marked †, where both have several seeds. Every run had the bundled word vectors in
 place of the papers' own, unless *Changed* names others; *Changed* lists all settings that differ
-from the preset's defaults. The papers' ELMo is a frozen RoBERTa here, and SciBERT a BERT.
+from the preset's defaults. The papers' ELMo is a frozen RoBERTa here, and SciBERT a BERT. Flair's
+character models are replaced by `character-lm`, from one epoch of `laminer pretrain` on 900,000 words
+of BBC news and SciERC's training text. On SciERC, `collabonet`'s collaborator is NCBI-disease.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
