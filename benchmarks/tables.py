@@ -26,8 +26,8 @@ F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-te
 against the row marked †, where both have several seeds. Every run had the bundled word vectors in
 place of the papers' own, unless *Changed* names others; *Changed* lists all settings that differ
 from the preset's defaults. The papers' ELMo is a frozen RoBERTa here, and SciBERT a BERT. Flair's
-character models are replaced by `character-lm`, from one epoch of `laminer pretrain` on 900,000 words
-of BBC news and SciERC's training text. On SciERC, `collabonet`'s collaborator is NCBI-disease.
+character models are replaced by `character-lm`, from one epoch of `laminer pretrain` on 900,000
+words of BBC news and SciERC's training text. On SciERC, `collabonet` has NCBI-disease beside it.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
