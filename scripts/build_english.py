@@ -26,11 +26,12 @@ from news import teaching_texts
 from wikipedia import wikipedia_texts
 
 HELD_OUT = [
-    "conll2003-en/eng.test[ab]",
-    "btc/[fh].conll",
+    "conll2003-en/eng.testa",
+    "conll2003-en/eng.testb",
+    "btc/f.conll",
+    "btc/h.conll",
     "uner-en-pud/en_pud-ud-test.iob2",
-    "crossner/*/dev.txt",
-    "crossner/*/test.txt",
+    *(f"crossner/{f}/{part}.txt" for f in ("literature", "politics") for part in ("dev", "test")),
 ]
 WIKIGOLD = "wikigold/wikigold.conll.txt"
 SETTINGS = {
@@ -92,26 +93,26 @@ def social_media(corpora: Path) -> list[laminer.Document]:
 
 
 def held_out_texts(corpora: Path) -> set[str]:
-    paths = (path for pattern in HELD_OUT for path in corpora.glob(pattern))
-    return {d.text for path in paths for d in laminer.read(path, documents="paragraph")}
+    return {
+        d.text for name in HELD_OUT for d in laminer.read(corpora / name, documents="paragraph")
+    }
 
 
-def gold_data(corpora: Path) -> list[Path | laminer.Document]:
-    reserved = held_out_texts(corpora)
+def gold_data(corpora: Path, held_out: set[str]) -> list[Path | laminer.Document]:
     extra = laminer.read(corpora / WIKIGOLD) + social_media(corpora)
     # Retweets put some texts of the held-out sections into the others.
-    extra = [document for document in extra if reserved.isdisjoint(document.text.split("\n"))]
+    extra = [document for document in extra if held_out.isdisjoint(document.text.split("\n"))]
     return [corpora / "conll2003-en/eng.train", *extra]
 
 
-def unseen_wikipedia(corpora: Path) -> list[laminer.Document]:
+def unseen_wikipedia(held_out: set[str]) -> list[laminer.Document]:
     """PUD and CrossNER quote Wikipedia, so a paragraph that shares six words in a row is out."""
 
     def runs(text: str) -> set[tuple[str, ...]]:
         words = re.findall(r"\w+", text.lower())
         return {tuple(words[first : first + 6]) for first in range(len(words) - 5)}
 
-    reserved = set().union(*map(runs, held_out_texts(corpora)))
+    reserved = set().union(*map(runs, held_out))
     return [laminer.Document(text) for text in wikipedia_texts() if reserved.isdisjoint(runs(text))]
 
 
@@ -127,7 +128,8 @@ def build(args: argparse.Namespace) -> Path:
     conll = args.corpora / "conll2003-en"
     on_news, teacher, english = (args.work / n for n in ("news-student", "teacher", "english"))
     common = {"device": args.device, "resume": True}
-    distill = partial(laminer.distill, train=gold_data(args.corpora), **common)
+    held_out = held_out_texts(args.corpora)
+    distill = partial(laminer.distill, train=gold_data(args.corpora, held_out), **common)
     if not on_news.exists():
         distill(
             args.teacher,
@@ -149,7 +151,7 @@ def build(args: argparse.Namespace) -> Path:
         )
     distill(
         teacher,
-        unseen_wikipedia(args.corpora),
+        unseen_wikipedia(held_out),
         dev=[conll / "eng.testa", *wikipedia_dev(args.corpora)],
         output=english,
         start_from=on_news,

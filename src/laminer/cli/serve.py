@@ -13,9 +13,7 @@ from laminer.tagging.runtime import load
 
 
 def serve(
-    model: Annotated[
-        str, Option(help="A model folder, org/name on the hub, or the bundled english.")
-    ] = DEFAULT_MODEL,
+    model: options.Model = DEFAULT_MODEL,
     revision: options.Revision = None,
     host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 is all.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,

@@ -87,7 +87,7 @@ def write(
 
     By default the name decides, or else jsonl. What the format cannot hold is counted and logged.
     """
-    if format is None:
+    if not format:
         format = format_for(path)
         if (suffix := files.suffix(path)) and suffix not in WRITERS[format].suffixes:
             logger.warning(
