@@ -38,6 +38,6 @@ def store(name: str, result: dict[str, Any], device: str = "cpu") -> None:
         machine += f", {torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
     content = json.dumps({"machine": machine} | result, indent=2) + "\n"
     path = RESULTS / f"{name}.json"
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(content)
     print(content)

@@ -4,6 +4,7 @@
                                   [--device cuda] [--character-lm FOLDER] [--set KEY=VALUE ...]
 
 An interrupted run goes on from its last epoch. Several of these may run at once on other parts.
+Runs with --set are stored apart, so they neither replace the declared ones nor enter their means.
 Then `python benchmarks/tables.py` writes the tables.
 """
 
@@ -19,6 +20,7 @@ from pathlib import Path
 
 from grid import plan
 from grid.corpora import read_splits
+from grid.results import Cell, name_of, variant_of
 from measuring import RESULTS, percent, store
 
 import laminer
@@ -37,8 +39,8 @@ def marking_own_labels(*splits: list[Document]) -> list[list[Document]]:
     return [[dataclasses.replace(d, labels=labels) for d in split] for split in splits]
 
 
-def run(args: argparse.Namespace, system: str, corpus: str, seed: int) -> dict:
-    preset, settings = plan.SYSTEMS[system]
+def run(args: argparse.Namespace, cell: Cell, seed: int) -> dict:
+    (preset, settings), corpus = plan.SYSTEMS[cell.system], cell.corpus
     defaults = PRESETS[preset].model_fields
     if corpus in plan.OTHER_LANGUAGES:
         wanted = (key for key in plan.MULTILINGUAL if defaults[key].default != "none")
@@ -51,8 +53,8 @@ def run(args: argparse.Namespace, system: str, corpus: str, seed: int) -> dict:
         train, dev, test = marking_own_labels(train, dev, test)
         train += marking_own_labels(read_splits(args.corpora, plan.COLLABORATORS[corpus])[0])[0]
 
-    model = args.work / f"{system}-{corpus}-{seed}"
-    resumed = any(args.work.glob(f"{model.name}.*"))  # then the times are those of the last part
+    model = args.work / name_of(cell, seed)
+    resumed = any(model.parent.glob(f"{model.name}.*"))  # then only the last part is timed
     started, cpu_started = time.perf_counter(), time.process_time()
     options = {"preset": preset, "settings": settings, "seed": seed, "device": args.device}
     laminer.train(train, dev=dev, output=model, resume=True, overwrite=True, **options)
@@ -90,12 +92,13 @@ def main() -> None:
     if not chosen:
         parser.error("the grid has no such run")
     for system, corpus, seed in chosen:
-        name = f"grid/{system}.{corpus}.{seed}"
+        cell = Cell(system, corpus, variant_of(parse_assignments(args.set)))
+        name = f"grid/{name_of(cell, seed)}"
         if system == "contextual-strings" and not args.character_lm:
             print(f"{name} needs --character-lm, and is skipped.")
         elif not (RESULTS / f"{name}.json").exists():
             print(name, flush=True)
-            store(name, run(args, system, corpus, seed), args.device)
+            store(name, run(args, cell, seed), args.device)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 python benchmarks/tables.py
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from statistics import mean, stdev
 
 from grid import plan
 from grid.corpora import NAMES
+from grid.results import Cell, Results, read_results
 from measuring import RESULTS
 from scipy.stats import ttest_ind
 
@@ -32,15 +32,9 @@ words of BBC news and SciERC's training text. On SciERC, `collabonet` has NCBI-d
 ![Our F1 against the papers'](figures/tables.svg)
 """
 
-Results = dict[tuple[str, str], list[dict]]
-
 
 def stored_results() -> Results:
-    results = defaultdict(list)
-    for path in sorted((RESULTS / "grid").glob("*.json")):
-        system, corpus, _ = path.stem.rsplit(".", 2)
-        results[system, corpus].append(json.loads(path.read_text()))
-    return dict(results)
+    return read_results(RESULTS / "grid")
 
 
 def spread(values: list[float]) -> str:
@@ -54,24 +48,32 @@ def changed(runs: list[dict]) -> str:
     return " ".join(dict.fromkeys(differing)).replace("'", "")
 
 
+def cells_of(results: Results, system: str, corpus: str) -> list[Cell]:
+    return [cell for cell in results if (cell.system, cell.corpus) == (system, corpus)]
+
+
+def row(table: plan.Table, cell: Cell, printed: str, results: Results) -> str:
+    runs, references = results[cell], results.get(cell._replace(system=table.reference), [])
+    by_entity, by_token = ([run[table.split + key] for run in runs] for key in ("_f1", "_token_f1"))
+    is_reference, p = cell.system == table.reference, ""
+    if not is_reference and min(len(runs), len(references)) > 1:
+        theirs = [run[f"{table.split}_f1"] for run in references]
+        p = f"{ttest_ind(by_entity, theirs, equal_var=False).pvalue:.3f}"
+    columns = [NAMES[cell.corpus], f"`{cell.system}`" + " †" * is_reference, printed]
+    columns += [spread(by_entity), spread(by_token), str(len(runs)), p, changed(runs)]
+    return f"| {' | '.join(columns)} |"
+
+
 def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
     yield f"\n## {table.title}\n\nOn the {table.split} sets.\n"
     rows, missing = [], defaultdict(list)
     for column, corpus in enumerate(table.corpora):
-        reference = [r[f"{table.split}_f1"] for r in results.get((table.reference, corpus), [])]
-        for system, printed in table.rows.items():
-            if not (runs := results.get((system, corpus))):
-                figure = f" ({printed[column]:.2f})" if printed[column] else ""
-                missing[corpus].append(f"`{system}`{figure}")
-                continue
-            by_entity, by_token = ([r[table.split + k] for r in runs] for k in ("_f1", "_token_f1"))
-            is_reference, p = system == table.reference, ""
-            if not is_reference and min(len(runs), len(reference)) > 1:
-                p = f"{ttest_ind(by_entity, reference, equal_var=False).pvalue:.3f}"
-            paper = f"{printed[column]:.2f}" if printed[column] else ""
-            cells = [NAMES[corpus], f"`{system}`" + " †" * is_reference, paper, spread(by_entity)]
-            cells += [spread(by_token), str(len(runs)), p, changed(runs)]
-            rows.append(f"| {' | '.join(cells)} |")
+        for system, figures in table.rows.items():
+            printed = f"{figures[column]:.2f}" if figures[column] else ""
+            cells = cells_of(results, system, corpus)
+            rows += [row(table, cell, printed, results) for cell in cells]
+            if not cells:
+                missing[corpus].append(f"`{system}`" + (printed and f" ({printed})"))
     if rows:
         yield "| Corpus | System | Paper | Entity F1 | Token F1 | Seeds | *p* | Changed |"
         yield from ("|---" * 8 + "|", *rows, "")
@@ -88,12 +90,12 @@ def draw(results: Results) -> None:
     from plots import figure
 
     points = [
-        (f"{system}, {NAMES[corpus]}", printed[column], results[system, corpus])
+        (f"{system}, {NAMES[corpus]}", printed[column], results[cells[0]])
         for table in plan.TABLES
         if table.split == "test"
         for column, corpus in enumerate(table.corpora)
         for system, printed in table.rows.items()
-        if printed[column] and (system, corpus) in results
+        if printed[column] and (cells := cells_of(results, system, corpus))
     ]
     points = list({point[0]: point for point in points}.values())[::-1]
     with figure("tables", (7, 1.2 + 0.28 * len(points))) as axes:

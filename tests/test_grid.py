@@ -1,9 +1,12 @@
 """The declared grid of the papers' runs, and the page that is made from its results."""
 
 import importlib
+import json
+import sys
 from pathlib import Path
 
 import pytest
+from toy import TINY, corpus, set_options
 
 from laminer.settings import resolve_settings
 
@@ -28,6 +31,48 @@ def test_every_declared_system_can_be_built_and_is_run_ten_times(benchmark_modul
 def test_the_tables_are_those_of_the_stored_results(benchmark_module):
     tables = benchmark_module("tables")
     assert (ROOT / "docs/tables.md").read_text("utf-8") == tables.page(tables.stored_results())
+
+
+def test_other_settings_get_a_row_and_a_t_test_of_their_own(benchmark_module, tmp_path):
+    results, tables = benchmark_module("grid.results"), benchmark_module("tables")
+    scores = {"taglm": (80, 82), "multi-context": (84, 86), "epochs=2/multi-context": (50, 52)}
+    (tmp_path / "epochs=2").mkdir()
+    for name, by_seed in scores.items():
+        for seed, f1 in enumerate(by_seed):
+            settings = {"seed": seed, "epochs": 2 if "=" in name else None}
+            run = {"preset": "taglm", "settings": settings, "test_f1": f1, "test_token_f1": f1 + 1}
+            (tmp_path / f"{name}.wikigold.{seed}.json").write_text(json.dumps(run))
+    lines = tables.page(results.read_results(tmp_path)).splitlines()
+    # t = 4 / √2 on two degrees of freedom, so p = 1 - t / √(2 + t²)
+    assert [line for line in lines if line.startswith("| Wikigold")] == [
+        "| Wikigold | `taglm` † |  | 81.00 ± 1.41 | 82.00 ± 1.41 | 2 |  |  |",
+        "| Wikigold | `multi-context` |  | 85.00 ± 1.41 | 86.00 ± 1.41 | 2 | 0.106 |  |",
+        "| Wikigold | `multi-context` |  | 51.00 ± 1.41 | 52.00 ± 1.41 | 2 |  | `epochs=2` |",
+    ]
+
+
+def test_a_run_is_stored_once_and_apart_from_the_declared_ones(
+    benchmark_module, tmp_path, monkeypatch
+):
+    runner, measuring = benchmark_module("run_grid"), benchmark_module("measuring")
+    for module in (runner, measuring):
+        monkeypatch.setattr(module, "RESULTS", tmp_path)
+    splits = corpus(150), corpus(20, seed=1), corpus(20, seed=2)
+    monkeypatch.setattr(runner, "read_splits", lambda *_: splits)
+    monkeypatch.setenv("LAMINER_COMMIT", "abc1234")
+    chosen = ["--systems", "fast", "--corpora", "scierc", "--seeds", "3"]
+    settings = set_options(TINY | {"epochs": 4})
+    work = ["--work", str(tmp_path / "work")]
+    monkeypatch.setattr(sys, "argv", ["run_grid", "unused", *chosen, *work, *settings])
+
+    runner.main()
+    ((cell, (run,)),) = benchmark_module("grid.results").read_results(tmp_path / "grid").items()
+    assert cell[:2] == ("fast", "scierc") and "epochs=4" in cell.variant
+    assert (run["commit"], run["settings"]["seed"], run["settings"]["epochs"]) == ("abc1234", 3, 4)
+    assert run["test_f1"] > 50 and "seconds" in run
+
+    monkeypatch.setattr(runner, "run", lambda *_: pytest.fail("a stored run was repeated"))
+    runner.main()
 
 
 def test_the_corpora_have_their_published_sizes(benchmark_module, data):
