@@ -169,3 +169,9 @@ def test_only_fine_tuning_changes_the_encoder(encoders, fine_tune):
     trainer = start(toy.corpus(9), encoder=encoders["bert"], fine_tune_encoder=fine_tune, epochs=1)
     finish(trainer)
     assert (digest_encoder(trainer.encoder) != trainer.encoder_digest) == fine_tune
+
+
+def test_loading_writes_no_bar_into_a_log(encoders, capsys):
+    load(encoders["bert"])
+    assert capsys.readouterr().err == ""
+    assert transformers.utils.logging.is_progress_bar_enabled()

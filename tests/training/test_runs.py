@@ -95,6 +95,11 @@ def test_an_interrupted_run_is_not_discarded_unasked(interrupted):
         train(interrupted, resume=True)
 
 
+def test_without_an_output_no_folder_is_named(capsys):
+    train(None, progress=True)
+    assert ", in memory. Dev F1" in capsys.readouterr().err.splitlines()[-1]
+
+
 def test_two_runs_into_one_folder(tmp_path):
     other = Workspace(tmp_path / "model", resume=False, overwrite=False)
     with other.claimed(), pytest.raises(LaminerError, match="Another run"):

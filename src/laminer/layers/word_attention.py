@@ -24,7 +24,7 @@ class AdditiveAttention(nn.Module):
         """[tokens, width] -> [tokens, width]. Memory is tokens × steps × attention width."""
         others = rows.items.index_select(0, rows.owners)  # [tokens, steps]
         keys = nn.functional.embedding(others, self.key(states))
-        scores = self.score((keys + self.query(states)[:, None]).tanh())[..., 0]
+        scores = self.score(keys.add_(self.query(states)[:, None]).tanh_())[..., 0]
         weights = masked_softmax(scores, rows.mask.index_select(0, rows.owners))
         note("character_attention", weights)
         context = (weights[:, None] @ nn.functional.embedding(others, states))[:, 0]

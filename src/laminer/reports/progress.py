@@ -57,8 +57,8 @@ class TrainingProgress:
             line += f"  {seconds // 60:.0f}:{seconds % 60:02.0f} left"
         self._console.print(line, soft_wrap=True)
 
-    def finish(self, output: str, epoch: int, scores: Mapping[str, Any] | None) -> None:
-        line = f"Saved epoch {epoch} to {output}."
+    def finish(self, output: str | None, epoch: int, scores: Mapping[str, Any] | None) -> None:
+        line = f"Saved epoch {epoch} to {output}." if output else f"Kept epoch {epoch}, in memory."
         if scores is not None:
             unseen = scores["unseen_names"]
             line += f" Dev F1 {100 * scores['f1']:.1f} on {scores['gold']:,} entities; "

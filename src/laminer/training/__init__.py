@@ -87,8 +87,9 @@ def train(
         from laminer.training.material import gold_material
         from laminer.training.run import run_training
 
+    is_temporary = output is None
     with ExitStack() as stack:
-        if output is None and int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        if is_temporary and int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise LaminerError("Several processes need an `output` folder to share.")
         if output is None:
             output = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
@@ -101,6 +102,7 @@ def train(
             resume=resume,
             overwrite=overwrite,
             progress=progress,
+            is_temporary=is_temporary,
         )
         return load(Path(output))
 

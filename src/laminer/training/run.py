@@ -43,6 +43,7 @@ def run_training(
     resume: bool,
     overwrite: bool,
     progress: bool,
+    is_temporary: bool = False,
 ) -> None:
     """`prepare` is called once the output is known to be free, as it may take long."""
     processes = Processes(device)
@@ -79,7 +80,8 @@ def run_training(
         if processes.is_first:
             manifest = stage_model(trainer, preset, workspace)
             workspace.publish()
-            shown.finish(str(output), trainer.best_epoch, manifest.dev_scores)
+            place = None if is_temporary else str(output)
+            shown.finish(place, trainer.best_epoch, manifest.dev_scores)
         processes.accelerator.wait_for_everyone()
 
 

@@ -1,5 +1,6 @@
 """A Hugging Face encoder, cut to the layers that are used."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,7 +45,7 @@ def read_transformer(settings: Settings) -> Transformer:
     name = settings.encoder
     if not Path(name).exists() and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise LaminerError(f"There is no encoder folder {name}.")
-    with _failures_named(name):
+    with _failures_named(name), _quietly():
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder:
             raise ValueError("it has a decoder too")
@@ -98,11 +99,23 @@ def _chosen_layers(settings: Settings, depth: int) -> list[int]:
 
 
 @contextmanager
-def _failures_named(name: str) -> Iterator[None]:
-    """Also silences the library's report of the layers that were cut on purpose."""
+def _quietly() -> Iterator[None]:
+    """Without the library's report of the layers that were cut on purpose, or its bars in a log."""
     logging = transformers.utils.logging
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
+    if hides_bars := logging.is_progress_bar_enabled() and not (sys.stderr and sys.stderr.isatty()):
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if hides_bars:
+            logging.enable_progress_bar()
+
+
+@contextmanager
+def _failures_named(name: str) -> Iterator[None]:
     try:
         yield
     except LaminerError:
@@ -113,5 +126,3 @@ def _failures_named(name: str) -> Iterator[None]:
             f"Cannot use the encoder {name}: {cause}. Give the name or folder of a Hugging Face "
             "encoder such as FacebookAI/roberta-base, or the folder of another language model."
         ) from error
-    finally:
-        logging.set_verbosity(verbosity)
