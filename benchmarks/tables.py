@@ -23,11 +23,8 @@ INTRODUCTION = """# The papers' tables
 says how to run more of it, and what the figures show.
 
 F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
-against the row marked †, where both have several seeds. Every run had the bundled word vectors in
-place of the papers' own, unless *Changed* names others; *Changed* lists all settings that differ
-from the preset's defaults. The papers' ELMo is a frozen RoBERTa here, and SciBERT a BERT. Flair's
-character models are replaced by `character-lm`, from one epoch of `laminer pretrain` on 900,000
-words of BBC news and SciERC's training text. On SciERC, `collabonet` has NCBI-disease beside it.
+against the row marked †, where both have several seeds. *Changed* lists all settings that differ
+from the preset's defaults.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
@@ -65,7 +62,7 @@ def row(table: plan.Table, cell: Cell, printed: str, results: Results) -> str:
 
 
 def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
-    yield f"\n## {table.title}\n\nOn the {table.split} sets.\n"
+    yield f"\n## {table.title}\n\nOn the {table.split} sets. {table.substitutes}\n"
     rows, missing = [], defaultdict(list)
     for column, corpus in enumerate(table.corpora):
         for system, figures in table.rows.items():

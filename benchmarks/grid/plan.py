@@ -28,6 +28,7 @@ class Table(NamedTuple):
     corpora: tuple[str, ...]
     rows: dict[str, tuple[float | None, ...]]  # by system, the paper's F1 on each corpus
     reference: str  # the system that t-tests hold the others against
+    substitutes: str  # what the stored runs had in place of the paper's parts
     split: str = "test"
 
 
@@ -66,6 +67,20 @@ SYSTEMS = {
     **{f"lambda-{weight}": _contexts(word_loss_weight=weight) for weight in LAMBDAS},
 }
 
+_FOR_GLOVE = "The bundled word vectors stand in for GloVe, and JNLPBA has another dev cut."
+_FOR_ELMO = "The bundled word vectors stand in for SENNA's, and a frozen RoBERTa for a tuned ELMo."
+_FOR_BASELINES = (
+    f"{_FOR_GLOVE}\n"
+    "BERT stands in for SciBERT. Flair's character models are replaced by `character-lm`, from\n"
+    "one epoch of `laminer pretrain` on 900,000 words of BBC news and SciERC's training text.\n"
+    "On SciERC, `collabonet` has NCBI-disease beside it."
+)
+_FOR_OTHER_LANGUAGES = (
+    f"{_FOR_ELMO}\n"
+    "German and Dutch have multilingual BERT's input vectors and a frozen XLM-R. German has the\n"
+    "labels of 2003, not the 2006 revision. The Dutch sentences come shuffled within each article.\n"
+    "Wikigold's split is our own."
+)
 _NONE4 = (None,) * 4
 TABLES = [
     Table(
@@ -83,6 +98,7 @@ TABLES = [
             "amff": (94.48, 92.11, 68.34, 80.51),
         },
         "amff",
+        _FOR_BASELINES,
     ),
     Table(
         "AMFF, Table 3",
@@ -97,6 +113,7 @@ TABLES = [
             "amff": (94.48, 93.08, 70.19, 81.94),
         },
         "amff",
+        _FOR_GLOVE,
         "dev",
     ),
     Table(
@@ -105,6 +122,7 @@ TABLES = [
         {"amff": _NONE4}
         | {f"amff-{key}-{v}": _NONE4 for key, values in SENSITIVITIES.items() for v in values},
         "amff",
+        _FOR_GLOVE,
     ),
     Table(
         "Multi-level contexts, Table 3 and Figure 3",
@@ -116,6 +134,7 @@ TABLES = [
             "multi-context": (92.68, 78.87, 88.93, None),
         },
         "taglm",
+        _FOR_OTHER_LANGUAGES,
     ),
     Table(
         "Multi-level contexts, Tables 4 to 6, Figure 4 and footnote 3",
@@ -133,18 +152,21 @@ TABLES = [
             "taglm-bert": (91.64,),
         },
         "multi-context",
+        _FOR_ELMO,
     ),
     Table(
         "Laminer's own presets",
         (*CONTEXT_CORPORA, *AMFF_CORPORA[1:]),
         dict.fromkeys(("fast", "accurate"), (None,) * 7),
         "fast",
+        "Each has the settings that a user gets, apart from the language.",
     ),
     Table(
         "The second paper's models on SciERC",
         ("scierc",),
         dict.fromkeys(("taglm", "multi-context"), (None,)),
         "taglm",
+        _FOR_ELMO,
     ),
 ]
 
