@@ -78,7 +78,7 @@ _FOR_BASELINES = (
 _FOR_OTHER_LANGUAGES = (
     f"{_FOR_ELMO}\n"
     "German and Dutch have multilingual BERT's input vectors and a frozen XLM-R. German has the\n"
-    "labels of 2003, not the 2006 revision. The Dutch sentences come shuffled within each article.\n"
+    "labels of 2003, not the 2006 revision. Dutch sentences come shuffled within each article.\n"
     "Wikigold's split is our own."
 )
 _NONE4 = (None,) * 4
