@@ -42,7 +42,8 @@ def changed(runs: list[dict]) -> str:
     fields = PRESETS[runs[0]["preset"]].model_fields
     settings = (item for run in runs for item in run["settings"].items() if item[0] != "seed")
     differing = (f"`{k}={v}`" for k, v in settings if v != fields[k].default)
-    return " ".join(dict.fromkeys(differing)).replace("'", "")
+    notes = (f"({run['note']})" for run in runs if "note" in run)
+    return " ".join(dict.fromkeys([*differing, *notes])).replace("'", "")
 
 
 def cells_of(results: Results, system: str, corpus: str) -> list[Cell]:
