@@ -25,8 +25,7 @@ says how to run more of it, and what the figures show.
 F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
 against the row marked †, where both have several seeds. *Changed* lists all settings that differ
 from the preset's defaults. Models are scored as a user would load them on a CPU, so most
-transformers run in 8 bits. That lowered dev F1 by up to 0.4, on Dutch. The English `multi-context`
-run has no 8-bit encoder.
+transformers run in 8 bits. That lowered dev F1 by up to 0.4, on Dutch.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
