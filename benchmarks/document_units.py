@@ -10,7 +10,7 @@ from measuring import percent, store
 
 import laminer
 from laminer import Document, Entity
-from laminer.formats.grouping import SENTENCES_PER_RUN, shared_rare_words
+from laminer.formats.columns.grouping import SENTENCES_PER_RUN, shared_rare_words
 
 CORPORA = {
     "ncbi-disease": ("ncbi-disease/conll-mtl/train.tsv", "ncbi-disease/conll-mtl/devel.tsv"),

@@ -102,7 +102,7 @@ def test_a_failed_write_leaves_the_old_file(file):
     with pytest.raises(LaminerError, match=r"not JSON.*a\.jsonl\.partial"):
         laminer.write([Document("a"), Document("b", meta={"x": object()})], path)
     assert path.read_text() == "precious"
-    laminer.write(formats.stream(f"{path}.partial", None, "utf-8", ReadOptions()), path)
+    laminer.write(formats.stream(f"{path}.partial", ReadOptions()), path)
     assert laminer.read(path) == [Document("a")]
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from laminer.analysis.scores import Report, evaluate, paired, scored_entities
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
+from laminer.formats import entity_to_json
 
 CONFIDENCE = 0.95
 MIN_DOCUMENTS = 10
@@ -50,7 +51,7 @@ class Comparison:
         def listed(changes: Iterable[Change]) -> list[dict[str, Any]]:
             return [
                 {"place": str(next(iter(c.document.places_at([c.entity.start]))))}
-                | {key: getattr(c.entity, key) for key in ("start", "end", "label", "text")}
+                | entity_to_json(c.entity, score=False)
                 | {"mistake": "missed" if c.is_gold else "spurious"}
                 for c in changes
             ]

@@ -7,6 +7,7 @@ from typing import Any
 from laminer.analysis.mistakes import CORRECT, MISSED, SPURIOUS, WRONG_TYPE, Outcome, outcomes
 from laminer.analysis.scores import scored_entities
 from laminer.documents import Document, Entity, Source
+from laminer.formats import entity_to_json
 from laminer.text.alignment import trimmed_span
 
 _KINDS = {MISSED: "not an entity", SPURIOUS: "unlabelled", WRONG_TYPE: "wrong type"}
@@ -47,8 +48,7 @@ class Suspect:
 
     def to_dict(self) -> dict[str, Any]:
         def fields(entity: Entity | None) -> dict[str, Any] | None:
-            keys = ("start", "end", "label", "text")
-            return {key: getattr(entity, key) for key in keys} if entity else None
+            return entity_to_json(entity, score=False) if entity else None
 
         place = self.place
         return {

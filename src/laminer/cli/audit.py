@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from laminer.cli import options, run_options
+from laminer.cli.reading import Reading, reads_annotations
 from laminer.cli.streams import write_standard_output
 from laminer.formats import read_annotated
 from laminer.formats.labels import check_declared_paths
@@ -15,6 +16,7 @@ from laminer.settings import parse_assignments
 from laminer.training import auditing
 
 
+@reads_annotations
 def audit(
     paths: Annotated[list[Path], Argument(help="Annotated files or folders.")],
     as_json: options.Json = False,
@@ -23,29 +25,16 @@ def audit(
     assignments: run_options.Assignments = None,
     seed: run_options.Seed = None,
     device: run_options.Device = "cpu",
-    documents: options.Documents = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    column: options.Column = None,
-    layer: options.Layer = None,
-    tag_names: options.TagNames = None,
-    annotator: options.Annotator = None,
-    skip_empty: options.SkipEmpty = False,
-    rename: options.Rename = None,
-    drop: options.Drop = None,
-    annotates: options.Annotates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Rank likely mistakes in your labels, by cross-validation."""
     from laminer.reports.findings import render_suspects
 
-    read_options = ReadOptions(
-        **options.reading(
-            documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
-        )
-    )
+    read_options = ReadOptions(**reading)
     check_declared_paths(read_options, paths)
     suspects = auditing.audit(
-        read_annotated(paths, format, encoding, read_options),
+        read_annotated(paths, read_options),
         vectors=vectors,
         seed=seed,
         settings=parse_assignments(assignments or []),

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument
 
 from laminer.cli import options
+from laminer.cli.reading import Reading, reads_annotations
 from laminer.cli.scoring import Gold, GoldPath
 from laminer.cli.streams import write_standard_output
 from laminer.documents import Document
@@ -17,33 +18,22 @@ from laminer.tagging.hub import is_hub_name
 from laminer.tagging.runtime import load
 
 
+@reads_annotations
 def compare(
     gold: GoldPath,
     a: Annotated[str, Argument(help="A model, or a file of predictions.")],
     b: Annotated[str, Argument(help="Another, such as the newer one.")],
     as_json: options.Json = False,
-    documents: options.Documents = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     device: options.Device = "cpu",
-    column: options.Column = None,
-    layer: options.Layer = None,
-    tag_names: options.TagNames = None,
-    annotator: options.Annotator = None,
-    skip_empty: options.SkipEmpty = False,
-    rename: options.Rename = None,
-    drop: options.Drop = None,
-    annotates: options.Annotates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Tell whether B is really better than A, and what it fixed and broke."""
     from laminer.analysis import comparison
     from laminer.reports.findings import render_comparison
 
-    flags = options.reading(
-        documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
-    )
-    truth = Gold(gold, format, encoding, flags)
+    truth = Gold(gold, reading)
 
     def predictions(name: str) -> Iterable[Document]:
         path = Path(name)

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options, run_options
+from laminer.cli import run_options
+from laminer.cli.reading import Reading, reads_text
 from laminer.settings import parse_assignments
 from laminer.training import distillation
 
 
+@reads_text
 def distill(
     teacher: Annotated[str, Argument(help="The model that labels the text.")],
     texts: Annotated[list[Path], Argument(help="Unlabelled text, like what you will tag.")],
@@ -29,10 +31,8 @@ def distill(
     device: run_options.Device = "cpu",
     resume: run_options.Resume = False,
     overwrite: run_options.Overwrite = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    documents: options.Documents = None,
-    column: options.Column = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Have a slow, accurate model teach a fast one on unlabelled text."""
     with run_options.resumable():
@@ -51,8 +51,5 @@ def distill(
             device=device,
             resume=resume,
             overwrite=overwrite,
-            format=format,
-            encoding=encoding,
-            documents=options.unit(documents),
-            column=column,
+            **reading,
         )

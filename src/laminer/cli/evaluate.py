@@ -11,16 +11,18 @@ from laminer.analysis import scores
 from laminer.analysis.confidence import LOWEST_SCORE, Ranking
 from laminer.analysis.mistakes import name_keys
 from laminer.cli import options
+from laminer.cli.reading import Reading, reads_annotations
 from laminer.cli.scoring import Gold, GoldPath
 from laminer.cli.streams import check_files, write_standard_output
 from laminer.errors import LaminerError, printable
-from laminer.formats.files import write_file
+from laminer.formats.io.outputs import write_file
 from laminer.tagging.folder import DEFAULT_MODEL, ModelFolder
 from laminer.tagging.runtime import tagger_of
 
 logger = logging.getLogger(__name__)
 
 
+@reads_annotations
 def evaluate(
     gold: GoldPath,
     model: Annotated[str | None, Option(help="The model to score. By default english.")] = None,
@@ -48,19 +50,10 @@ def evaluate(
     scheme: Annotated[
         str | None, Option(help="The tag scheme of both files. By default it is detected.")
     ] = None,
-    documents: options.Documents = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     device: options.Device = "cpu",
-    column: options.Column = None,
-    layer: options.Layer = None,
-    tag_names: options.TagNames = None,
-    annotator: options.Annotator = None,
-    skip_empty: options.SkipEmpty = False,
-    rename: options.Rename = None,
-    drop: options.Drop = None,
-    annotates: options.Annotates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Score a model, or a file of predictions, against annotated text."""
     from laminer.reports.findings import render_threshold
@@ -68,13 +61,10 @@ def evaluate(
 
     if (model or revision) is not None and predictions is not None:
         raise LaminerError("Give either --model or --predictions, not both.")
-    flags = options.reading(
-        documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
-    )
     check_files(
         [str(p) for p in (gold, predictions, *(train or ())) if p and p.exists()], report, None
     )
-    truth = Gold(gold, format, encoding, flags | {"scheme": scheme})
+    truth = Gold(gold, reading | {"scheme": scheme})
     names = name_keys(d for path in train for d in truth.read_beside(path)) if train else None
     aims = {k: v for k, v in {"precision": precision, "recall": recall}.items() if v is not None}
     if predictions is not None:

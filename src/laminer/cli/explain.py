@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from laminer import formats
 from laminer.cli import options
+from laminer.cli.reading import Reading, reads_text
 from laminer.cli.streams import write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError, printable, shorten
@@ -21,6 +22,7 @@ from laminer.tagging.runtime import load
 _CONTEXT_CHARACTERS = 25
 
 
+@reads_text
 def explain(
     path: Annotated[Path | None, Argument(help="A file that holds the document.")] = None,
     text: Annotated[str | None, Option(help="The document itself.")] = None,
@@ -28,20 +30,15 @@ def explain(
     model: options.Model = DEFAULT_MODEL,
     revision: options.Revision = None,
     as_json: options.Json = False,
-    documents: options.Documents = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    column: options.Column = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Show what the model weighed in finding each entity of one document."""
     if (path is None) == (text is None):
         raise LaminerError("Give either a file or --text.")
     document: Document | None = Document(text or "")
     if path is not None:
-        unit = options.unit(documents)
-        read = formats.stream(
-            path, format, encoding, ReadOptions(unit, column=column, for_tagging=True)
-        )
+        read = formats.stream(path, ReadOptions(**reading, for_tagging=True))
         document = next(islice(read, number - 1, None), None)
     if document is None:
         raise LaminerError(f"{path} has fewer than {number} document(s).")

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options, run_options
+from laminer.cli import run_options
+from laminer.cli.reading import Reading, reads_text
 from laminer.settings import parse_assignments
 from laminer.training import pretraining
 
 
+@reads_text
 def pretrain(
     texts: Annotated[list[Path], Argument(help="Raw text, like what you will tag.")],
     output: run_options.Output,
@@ -20,10 +22,8 @@ def pretrain(
     device: run_options.Device = "cpu",
     resume: run_options.Resume = False,
     overwrite: run_options.Overwrite = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    documents: options.Documents = None,
-    column: options.Column = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Train character language models on raw text, for `train --encoder`."""
     with run_options.resumable():
@@ -37,8 +37,5 @@ def pretrain(
             device=device,
             resume=resume,
             overwrite=overwrite,
-            format=format,
-            encoding=encoding,
-            documents=options.unit(documents),
-            column=column,
+            **reading,
         )

@@ -17,10 +17,8 @@ GoldPath = Annotated[Path, Argument(help="The file or folder with the right enti
 
 
 class Gold:
-    def __init__(
-        self, path: Path, format: str | None, encoding: str, flags: dict[str, Any]
-    ) -> None:
-        self._format, self._encoding, self._options = format, encoding, ReadOptions(**flags)
+    def __init__(self, path: Path, reading: dict[str, Any]) -> None:
+        self._options = ReadOptions(**reading)
         check_declared_paths(self._options, [path])
         self.documents = self.read_beside(path)
         if not any(document.entities for document in self.documents):
@@ -30,7 +28,7 @@ class Gold:
 
     def read_beside(self, path: Path) -> list[Document]:
         """Another file, read with the same options."""
-        return read_annotated(path, self._format, self._encoding, self._options)
+        return read_annotated(path, self._options)
 
     def tagged_by(self, tagger: Tagger, min_score: float = 0) -> Iterator[Document]:
         """The model's labels are renamed and dropped too, as those of a file of predictions are."""

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, file_errors
-from laminer.formats.files import STANDARD_INPUT, encode
-from laminer.formats.writers import format_for, writer_named
+from laminer.formats.io.inputs import STANDARD_INPUT
+from laminer.formats.io.outputs import encode
+from laminer.formats.registry import format_for, writer_named
 
 _READ_AHEAD_DOCUMENTS = 1024
 _READ_AHEAD_CHARACTERS = 200_000
@@ -58,7 +59,7 @@ def check_files(
     paths: Iterable[str], output: Path | None, format: str | None, advice: str = ""
 ) -> None:
     """Refuse a missing input, and an output that would replace an input or be read as one."""
-    several_files = output and writer_named(format or format_for(output)).several_files
+    several_files = output and writer_named(format or format_for(output)).write_files
     for name in paths:
         path = Path("/dev/stdin" if name == STANDARD_INPUT else name)
         if name != STANDARD_INPUT and not path.exists():

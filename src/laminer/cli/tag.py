@@ -11,11 +11,12 @@ from typer import Argument, Option
 
 from laminer import formats
 from laminer.cli import options
+from laminer.cli.reading import Reading, reads_text
 from laminer.cli.streams import as_they_arrive, check_files, write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.formats import mirror
-from laminer.formats.files import STANDARD_INPUT
+from laminer.formats.io.inputs import STANDARD_INPUT
 from laminer.formats.options import ReadOptions
 from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.tagging.folder import DEFAULT_MODEL
@@ -23,6 +24,7 @@ from laminer.tagging.mentions import PhraseRules
 from laminer.tagging.runtime import load
 
 
+@reads_text
 def tag(
     paths: Annotated[
         list[str] | None, Argument(help="Files or folders to tag. By default standard input.")
@@ -35,7 +37,6 @@ def tag(
         Path | None, Option("--output", "-o", help="A file, or a folder that mirrors the input.")
     ] = None,
     scheme: options.SchemeToWrite = "IOB2",
-    documents: options.Documents = None,
     labels: Annotated[str | None, Option(help="Keep only these labels: A,B")] = None,
     min_score: Annotated[
         float,
@@ -49,11 +50,8 @@ def tag(
     phrases: Annotated[
         list[Path] | None, Option(help="A list of phrases that must get a label; may be repeated.")
     ] = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     device: options.Device = "cpu",
-    column: options.Column = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Do again the files that an output folder has.")
     ] = False,
@@ -63,12 +61,18 @@ def tag(
     ray_address: Annotated[
         str | None, Option(help="A Ray cluster's HOST:PORT, or auto. By default a local Ray.")
     ] = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Find the entities in text. On a terminal they are highlighted."""
     if ray or ray_address:
         from laminer.integrations.ray.bulk import tag_files
 
-        unsupported = {"--text": text, "--documents": documents, "--overwrite": overwrite}
+        unsupported = {
+            "--text": text,
+            "--documents": reading["documents"],
+            "--overwrite": overwrite,
+        }
         tag_files(
             paths,
             output,
@@ -77,9 +81,9 @@ def tag(
             revision=revision,
             labels=labels,
             min_score=min_score,
-            format=format,
-            encoding=encoding,
-            column=column,
+            format=reading["format"],
+            encoding=reading["encoding"],
+            column=reading["column"],
             to=to,
             threads=threads,
             device=device,
@@ -89,18 +93,17 @@ def tag(
     paths = paths or ([] if text else [STANDARD_INPUT])
     check_files(paths, output, to, advice=" To tag a text itself, use --text.")
     tagger = load(model, threads=threads, device=device, revision=revision)
-    listed = labels_by_phrase(read_phrases(phrases or [], encoding))
+    listed = labels_by_phrase(read_phrases(phrases or [], reading["encoding"]))
     wanted = _wanted_labels(labels, tuple(sorted({*tagger.labels, *listed.values()})))
     rules = PhraseRules(list(listed.items())) if listed else None
     tag_many = partial(
         tagger.tag_many, min_score=min_score, all_mentions=all_mentions, phrases=rules
     )
-    unit = options.unit(documents)
 
     def from_files(paths: Sequence[str]) -> Iterator[Document]:
         for path in paths:
-            read_options = ReadOptions(unit, column=column, for_tagging=True)
-            yield from formats.stream(path, format, encoding, read_options)
+            read_options = ReadOptions(**reading, for_tagging=True)
+            yield from formats.stream(path, read_options)
 
     def tagged(paths: Sequence[str]) -> Iterator[Document]:
         yield from tag_many(text or [])

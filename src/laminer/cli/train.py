@@ -6,10 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from laminer import training
-from laminer.cli import options, run_options
+from laminer.cli import run_options
+from laminer.cli.reading import Reading, reads_annotations
 from laminer.settings import PRESETS, parse_assignments
 
 
+@reads_annotations
 def train(
     paths: Annotated[list[Path], Argument(help="Annotated files or folders.")],
     output: run_options.Output,
@@ -35,17 +37,8 @@ def train(
     device: run_options.Device = "cpu",
     resume: run_options.Resume = False,
     overwrite: run_options.Overwrite = False,
-    documents: options.Documents = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    column: options.Column = None,
-    layer: options.Layer = None,
-    tag_names: options.TagNames = None,
-    annotator: options.Annotator = None,
-    skip_empty: options.SkipEmpty = False,
-    rename: options.Rename = None,
-    drop: options.Drop = None,
-    annotates: options.Annotates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Train a model on annotated text."""
     with run_options.resumable():
@@ -65,9 +58,5 @@ def train(
             device=device,
             resume=resume,
             overwrite=overwrite,
-            format=format,
-            encoding=encoding,
-            **options.reading(
-                documents, column, layer, tag_names, annotator, skip_empty, rename, drop, annotates
-            ),
+            **reading,
         )

@@ -1,101 +1,16 @@
-"""Reading and writing documents: one file per format, behind `read` and `write`."""
+"""Reading and writing documents. `registry.py` lists the formats, which are grouped by family."""
 
-import gc
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeVar
+from laminer.formats.reading import as_items, read, read_annotated, read_whole, stream
+from laminer.formats.records.jsonl import entity_to_json
+from laminer.formats.writing import render, write
 
-from laminer.documents import Document
-from laminer.errors import LaminerError, PathLike
-from laminer.formats.labels import Relabelling, check_declared_paths
-from laminer.formats.options import Declared, DocumentUnit, ReadOptions
-from laminer.formats.readers import stream
-from laminer.formats.writers import render, write
-
-__all__ = ["read", "read_annotated", "render", "stream", "write"]
-
-T = TypeVar("T")
-
-
-def read(
-    path: PathLike,
-    *,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    documents: DocumentUnit | None = None,
-    scheme: str | None = None,
-    column: str | None = None,
-    layer: str | None = None,
-    tag_names: Sequence[str] | None = None,
-    annotator: str | int | None = None,
-    skip_empty: bool = False,
-    rename: Mapping[str, str] | None = None,
-    drop: Collection[str] = (),
-    annotates: Declared | None = None,
-) -> list[Document]:
-    """Read the documents of a file or folder. Its name and content decide the `format`.
-
-    `documents` says what one document is in text or columns, and `scheme` replaces the detected
-    tag scheme. `column` and `layer` name where the text and the entities are, `tag_names` what
-    integer tags stand for, and `annotator` whose work to take. With `skip_empty`, a text without
-    entities is not annotated. Labels can be renamed or dropped, and `annotates` lists the only
-    ones that were looked for.
-    """
-    options = ReadOptions(
-        documents,
-        scheme,
-        column=column,
-        layer=layer,
-        tag_names=tag_names,
-        annotator=None if annotator is None else str(annotator),
-        skip_empty=skip_empty,
-        rename=rename,
-        drop=drop,
-        annotates=annotates,
-    )
-    check_declared_paths(options, [path])
-    return read_whole(path, format, encoding, options)
-
-
-def read_whole(
-    path: PathLike, format: str | None, encoding: str, options: ReadOptions
-) -> list[Document]:
-    # Documents hold no cycles, and looking for some among them takes a third of the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return list(stream(path, format, encoding, options))
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def read_annotated(
-    source: PathLike | Iterable[PathLike | Document],
-    format: str | None = None,
-    encoding: str = "utf-8",
-    options: ReadOptions | None = None,
-) -> list[Document]:
-    """Documents from a path, or a mix of paths and documents. A file must hold annotations."""
-    options = options or ReadOptions()
-    documents, relabel = [], Relabelling(options)
-    for item in as_items(source):
-        if isinstance(item, Document):
-            path = item.source.path if item.source else None
-            documents.append(relabel(item, relabel.declared_for(path)))
-            continue
-        found = read_whole(item, format, encoding, options)
-        if not any(document.text.strip() for document in found):
-            raise LaminerError(f"{item} is empty. Give a file with annotated text.")
-        if not any(document.annotated for document in found):
-            raise LaminerError(
-                f"{item} holds no annotations. Give an annotation tool's export, columns with a "
-                'token and its tag on each line (--format conll), or JSON lines with "text" and '
-                '"entities" (--format jsonl).'
-            )
-        documents += found
-    relabel.announce("The documents")
-    return documents
-
-
-def as_items(source: PathLike | Iterable[T]) -> list[PathLike | T]:
-    return [source] if isinstance(source, str) or not isinstance(source, Iterable) else list(source)
+__all__ = [
+    "as_items",
+    "entity_to_json",
+    "read",
+    "read_annotated",
+    "read_whole",
+    "render",
+    "stream",
+    "write",
+]

@@ -84,7 +84,7 @@ class Relabelling:
             changes.append(f"{self._skipped:,} text(s) without entities taken as not annotated")
         if changes:
             logger.info(f"{name}: {', '.join(changes)}.")
-        # Another file may have the label, so only a near miss is sure to be a slip.
+        # Another file may have the label, so only a difference in case is sure to be a typo.
         spelled = {label.casefold(): label for label in self._seen}
         given = self._options.annotates or ()
         declared = given.values() if isinstance(given, Mapping) else [given]

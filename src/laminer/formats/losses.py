@@ -2,11 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from laminer.documents import Document
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+PARTIAL = "which labels were annotated"
+PARTS: dict[str, Callable[[Document], bool]] = {
+    "ids": lambda d: d.id is not None and not (d.source and str(d.id).startswith(d.source.path)),
+    "other keys": lambda d: bool(d.meta),
+    "scores": lambda d: any(entity.score is not None for entity in d.entities),
+    "given tokens": lambda d: d.sentences is not None,
+    "white space": lambda d: d.sentences is None,
+    "entities": lambda d: bool(d.entities),
+    "the text around entities": lambda d: True,
+    PARTIAL: lambda d: d.labels is not None,
+}
+NOT_IN_STANDOFF = ("other keys", "scores", "given tokens", PARTIAL)
 
 
 def storable(text: str, losses: Counter[str]) -> str:

@@ -6,16 +6,19 @@ from pathlib import Path
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, file_errors
-from laminer.formats import files, folders, writers
+from laminer.formats import writing
+from laminer.formats.format import Format
+from laminer.formats.io import folders, inputs
 from laminer.formats.options import WriteOptions
 from laminer.formats.problems import Problems
+from laminer.formats.registry import writer_named
 
 logger = logging.getLogger(__name__)
 
 
 def is_wanted(paths: Sequence[str], output: Path) -> bool:
     """Whether the output is a folder, or is new, without a suffix, and made from a folder."""
-    if not paths or files.STANDARD_INPUT in paths:
+    if not paths or inputs.STANDARD_INPUT in paths:
         return False
     if output.exists():
         return output.is_dir()
@@ -34,7 +37,7 @@ def write(
     """Each file is written whole or not at all. One that fails is named, and the rest go on."""
     format = format or "jsonl"
     options, written, skipped, failed = WriteOptions(scheme), 0, 0, []
-    for target, source in _targets(paths, output, writers.writer_named(format)).items():
+    for target, source in _targets(paths, output, writer_named(format)).items():
         try:
             with file_errors("read", source):
                 done = target.exists() and target.stat().st_mtime_ns >= source.stat().st_mtime_ns
@@ -44,12 +47,12 @@ def write(
             with file_errors("write", target):
                 target.parent.mkdir(parents=True, exist_ok=True)
             results = results_of(str(source))
-            writers.write_counting(results, target, format, options, keep_partial=False)
+            writing.write_counting(results, target, format, options, keep_partial=False)
             written += 1
         except LaminerError as error:
             logger.warning(str(error))
             failed.append(str(source))
-    writers.announce_losses(format, options)
+    writing.announce_losses(format, options)
     again = f"; {skipped:,} were there already (--overwrite does them again)" if skipped else ""
     logger.info(f"{written:,} file(s) written to {output}{again}.")
     if failed:
@@ -59,21 +62,21 @@ def write(
         )
 
 
-def _targets(paths: Sequence[str], output: Path, writer: writers.Writer) -> dict[Path, Path]:
+def _targets(paths: Sequence[str], output: Path, writer: Format) -> dict[Path, Path]:
     """A result is named as its input with the format's suffix added, so that no two collide."""
     targets: dict[Path, Path] = {}
-    suffix, sources = writer.suffixes[0], list(_sources(paths, output))
-    inputs = {source.resolve() for source, _ in sources}
+    suffix, sources = (*writer.output_suffixes, f".{writer.name}")[0], list(_sources(paths, output))
+    taken = {source.resolve() for source, _ in sources}
     for source, relative in sources:
         name = relative.name.removesuffix(".gz").removesuffix(suffix)
-        name = name.removesuffix(".txt") if writer.several_files else name
+        name = name.removesuffix(".txt") if writer.write_files else name
         target = output / relative.with_name(name + suffix)
         if target in targets:
             raise LaminerError(
                 f"{targets[target]} and {source} would both be {target}. Rename one."
             )
-        beside = target.with_suffix(".txt") if writer.several_files else target
-        if {target.resolve(), beside.resolve()} & inputs:
+        beside = target.with_suffix(".txt") if writer.write_files else target
+        if {target.resolve(), beside.resolve()} & taken:
             raise LaminerError(f"{beside} is both an input and an output. Choose another folder.")
         targets[target] = source
     return targets

@@ -13,7 +13,7 @@ CONVERTED = Kind("converted-offsets", "They were converted to code points.")
 REQUOTED = Kind("quote-differs", "The offsets were believed.")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
-Reading = Callable[[int], int]
+Conversion = Callable[[int], int]
 
 
 class Mention(NamedTuple):
@@ -27,14 +27,14 @@ class Mention(NamedTuple):
     line: int | None = None
 
 
-def from_utf16(text: str) -> Reading:
+def from_utf16(text: str) -> Conversion:
     """JavaScript and Java count an emoji twice. An offset in the middle of one gives -1."""
     middles = [match.start() + index + 1 for index, match in enumerate(_ASTRAL.finditer(text))]
     inside = set(middles)
     return lambda offset: -1 if offset in inside else offset - bisect_left(middles, offset)
 
 
-def _from_one_character_line_ends(text: str) -> Reading:
+def _from_one_character_line_ends(text: str) -> Conversion:
     ends = [match.start() - index for index, match in enumerate(re.finditer("\r\n", text))]
     return lambda offset: offset + bisect_left(ends, offset)
 

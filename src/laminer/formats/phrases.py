@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from laminer.errors import LaminerError, PathLike, shorten
-from laminer.formats.files import read_lines, suffix
+from laminer.formats.io.inputs import read_lines, suffix
 
 MAX_PHRASES = 2_000_000
 _MAX_CHARACTERS = 300

@@ -72,17 +72,19 @@ def train(
     old = None if start_from is None else ModelFolder.open(start_from)
     preset, resolved = settings_from(old, preset, config, overrides)
     options = ReadOptions(
-        documents,
+        format=format,
+        encoding=encoding,
+        documents=documents,
         column=column,
         layer=layer,
         tag_names=tag_names,
-        annotator=None if annotator is None else str(annotator),
+        annotator=annotator,
         skip_empty=skip_empty,
         rename=rename,
         drop=drop,
         annotates=annotates,
     )
-    training, held_out = _read_and_check(data, dev, format, encoding, options)
+    training, held_out = _read_and_check(data, dev, options)
     with needs_extra("train" if resolved.encoder == "none" else "transformers"):
         from laminer.training.material import gold_material
         from laminer.training.run import run_training
@@ -108,7 +110,7 @@ def train(
 
 
 def _read_and_check(
-    data: Data, dev: Data | None, format: str | None, encoding: str, options: ReadOptions
+    data: Data, dev: Data | None, options: ReadOptions
 ) -> tuple[list[Document], list[Document] | None]:
     from laminer.analysis.checks import announce_checks
 
@@ -117,10 +119,10 @@ def _read_and_check(
     training: list[Document] = []
     corpora: dict[str, list[Document]] = {}
     for name, group in groupby(items, lambda i: "Documents" if isinstance(i, Document) else str(i)):
-        found = read_annotated(group, format, encoding, options)
+        found = read_annotated(group, options)
         corpora.setdefault(name, []).extend(found)
         training += found
-    held_out = read_annotated(dev_items, format, encoding, options)
+    held_out = read_annotated(dev_items, options)
     if os.environ.get("RANK", "0") == "0":  # of several processes, the first speaks
         announce_checks(corpora, held_out)
     return training, None if dev is None else held_out

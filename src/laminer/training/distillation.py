@@ -57,12 +57,19 @@ def distill(
     required = None if old is None else "fast"
     preset, resolved = settings_from(old, required, config, overrides, {"fast": StudentSettings})
     gold, held_out = (
-        None if data is None else formats.read_annotated(data, None, encoding, ReadOptions())
+        None if data is None else formats.read_annotated(data, ReadOptions(encoding=encoding))
         for data in (train, dev)
     )
     unlabelled = _new_texts(
         read_texts(
-            texts, format, encoding, ReadOptions(documents, column=column, for_tagging=True)
+            texts,
+            ReadOptions(
+                format=format,
+                encoding=encoding,
+                documents=documents,
+                column=column,
+                for_tagging=True,
+            ),
         ),
         [*(gold or ()), *(held_out or ())],
     )

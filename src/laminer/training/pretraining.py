@@ -35,7 +35,10 @@ def pretrain(
     overrides = with_named(settings, epochs=epochs, seed=seed)
     _, resolved = resolve_settings("pretrain", config, overrides, {"pretrain": PretrainSettings})
     read = read_texts(
-        texts, format, encoding, ReadOptions(documents, column=column, for_tagging=True)
+        texts,
+        ReadOptions(
+            format=format, encoding=encoding, documents=documents, column=column, for_tagging=True
+        ),
     )
     with needs_extra("train"):
         from laminer.training.language_modelling import run_pretraining

@@ -11,7 +11,7 @@ from typing import Any
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError, PathLike
 from laminer.features.passages import batched
-from laminer.formats.files import write_file
+from laminer.formats.io.outputs import write_file
 from laminer.reports.progress import with_bar
 from laminer.tagging.folder import ModelFolder
 from laminer.tagging.runtime import tagger_of

@@ -6,13 +6,11 @@ from laminer.formats.options import ReadOptions
 from laminer.training import Data
 
 
-def read_texts(
-    texts: Data, format: str | None, encoding: str, options: ReadOptions
-) -> list[Document]:
+def read_texts(texts: Data, options: ReadOptions) -> list[Document]:
     documents: list[Document] = []
     for item in formats.as_items(texts):
         if isinstance(item, Document):
             documents.append(item)
         else:
-            documents += formats.stream(item, format, encoding, options)
+            documents += formats.stream(item, options)
     return documents

@@ -16,9 +16,9 @@ import pyarrow.parquet as pq
 from laminer import formats
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError
-from laminer.formats import records
-from laminer.formats.files import encode
+from laminer.formats.io.outputs import encode
 from laminer.formats.options import ReadOptions
+from laminer.formats.records import dialects
 from laminer.integrations.ray.batches import ENTITIES, BatchTagger, with_columns
 from laminer.integrations.ray.output import Output
 from laminer.integrations.ray.plan import Shard, open_bytes, read_errors
@@ -112,7 +112,7 @@ def _documents(shard: Shard, job: Job, errors: list[dict[str, Any]]) -> Iterator
         source = Source(shard.path, number)
         try:
             if (text := line.decode(job.encoding).removeprefix("\ufeff")).strip():
-                yield from records.documents([(json.loads(text), source)], options)
+                yield from dialects.documents([(json.loads(text), source)], options)
             continue
         except UnicodeError:
             cause = f"this is not {job.encoding} text. Name the file's encoding with --encoding."

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from laminer import formats
-from laminer.formats.files import encode
+from laminer.formats.io.outputs import encode
 from laminer.tagging.tagger import Tagger
 
 # Enough to fill the network's batches; more would only delay the first request's answer.

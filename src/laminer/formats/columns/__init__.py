@@ -1,0 +1,1 @@
+"""Formats with a token and its tags on each line."""

@@ -1,0 +1,1 @@
+"""Files and folders: bytes to lines, and safe writing."""

@@ -1,0 +1,126 @@
+"""The way from a file or folder to documents."""
+
+import gc
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from laminer.documents import Document
+from laminer.errors import LaminerError, PathLike
+from laminer.formats import registry
+from laminer.formats.format import Format
+from laminer.formats.io import folders, inputs
+from laminer.formats.labels import Relabelling, check_declared_paths
+from laminer.formats.options import Declared, DocumentUnit, ReadOptions
+from laminer.formats.problems import NO_TEXT, SKIPPED_FILE
+
+T = TypeVar("T")
+
+
+def read(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    documents: DocumentUnit | None = None,
+    scheme: str | None = None,
+    column: str | None = None,
+    layer: str | None = None,
+    tag_names: Sequence[str] | None = None,
+    annotator: str | int | None = None,
+    skip_empty: bool = False,
+    rename: Mapping[str, str] | None = None,
+    drop: Collection[str] = (),
+    annotates: Declared | None = None,
+) -> list[Document]:
+    """Read the documents of a file or folder. Its name and content decide the `format`.
+
+    `documents` says what one document is in text or columns, and `scheme` replaces the detected
+    tag scheme. `column` and `layer` name where the text and the entities are, `tag_names` what
+    integer tags stand for, and `annotator` whose work to take. With `skip_empty`, a text without
+    entities is not annotated. Labels can be renamed or dropped, and `annotates` lists the only
+    ones that were looked for.
+    """
+    options = ReadOptions(
+        format=format,
+        encoding=encoding,
+        documents=documents,
+        scheme=scheme,
+        column=column,
+        layer=layer,
+        tag_names=tag_names,
+        annotator=annotator,
+        skip_empty=skip_empty,
+        rename=rename,
+        drop=drop,
+        annotates=annotates,
+    )
+    check_declared_paths(options, [path])
+    return read_whole(path, options)
+
+
+def read_whole(path: PathLike, options: ReadOptions) -> list[Document]:
+    # Documents hold no cycles, and looking for some among them takes a third of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return list(stream(path, options))
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def read_annotated(
+    source: PathLike | Iterable[PathLike | Document], options: ReadOptions | None = None
+) -> list[Document]:
+    """Documents from a path, or a mix of paths and documents. A file must hold annotations."""
+    options = options or ReadOptions()
+    documents, relabel = [], Relabelling(options)
+    for item in as_items(source):
+        if isinstance(item, Document):
+            path = item.source.path if item.source else None
+            documents.append(relabel(item, relabel.declared_for(path)))
+            continue
+        found = read_whole(item, options)
+        if not any(document.text.strip() for document in found):
+            raise LaminerError(f"{item} is empty. Give a file with annotated text.")
+        if not any(document.annotated for document in found):
+            raise LaminerError(
+                f"{item} holds no annotations. Give an annotation tool's export, columns with a "
+                'token and its tag on each line (--format conll), or JSON lines with "text" and '
+                '"entities" (--format jsonl).'
+            )
+        documents += found
+    relabel.announce("The documents")
+    return documents
+
+
+def as_items(source: PathLike | Iterable[T]) -> list[PathLike | T]:
+    return [source] if isinstance(source, str) or not isinstance(source, Iterable) else list(source)
+
+
+def stream(path: PathLike, options: ReadOptions) -> Iterator[Document]:
+    """Read the documents of a file or folder, one at a time as far as the format allows."""
+    format = registry.reader_named(options.format) if options.format else None
+    is_folder = path != inputs.STANDARD_INPUT and Path(path).is_dir()
+    relabel = Relabelling(options)
+    for member in folders.list_files(path, options.problems) if is_folder else [path]:
+        file, declared = inputs.InputFile(member, options.encoding), relabel.declared_for(member)
+        with options.problems.reading(file.name):
+            for document in _read(file, format, options):
+                yield relabel(document, declared)
+    relabel.announce(inputs.display_name(path))
+    options.problems.announce(*([SKIPPED_FILE, NO_TEXT] if options.for_tagging else []))
+
+
+def _read(
+    file: inputs.InputFile, format: Format | None, options: ReadOptions
+) -> Iterable[Document]:
+    if file.path != inputs.STANDARD_INPUT:
+        inputs.refuse_unreadable(file.path)
+    # These two tools each have a JSON format and a binary one.
+    binary = inputs.suffix(file.path) in (".spacy", ".parquet")
+    if format is None or (binary and format.name in ("spacy", "huggingface")):
+        format = registry.detect(file, options)
+    assert format.read
+    return format.read(file, options)

@@ -1,0 +1,1 @@
+"""JSON records in the dialects of annotation tools and data sets."""

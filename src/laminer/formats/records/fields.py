@@ -1,0 +1,63 @@
+"""The fields of a record, checked for their types."""
+
+import json
+from typing import Any, TypeVar
+
+from laminer.documents import Source
+from laminer.errors import LaminerError, shorten
+from laminer.formats.options import ReadOptions
+
+Record = tuple[Any, Source]
+T = TypeVar("T")
+
+_TYPE_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
+
+
+def typed(value: Any, kind: type[T], what: str, source: Source) -> T:
+    if type(value) is kind:
+        return value
+    if kind is int and (
+        (isinstance(value, float) and value.is_integer())
+        or (isinstance(value, str) and value.isdecimal())
+    ):
+        value = int(value)
+    if not isinstance(value, kind) or isinstance(value, bool):
+        found = "missing" if value is None else shorten(json.dumps(value, ensure_ascii=False))
+        raise LaminerError(f"{source}: {what} must be {_TYPE_NAMES[kind]}, and is {found}.")
+    return value
+
+
+def member(record: Any, key: str, kind: type[T], source: Source) -> T:
+    holder = typed(record, dict, f'what holds "{key}"', source)
+    return typed(holder.get(key), kind, f'"{key}"', source)
+
+
+def strings(value: Any, source: Source) -> list[str]:
+    tokens = typed(value, list, "a sentence", source)
+    for token in tokens if set(map(type, tokens)) != {str} else ():
+        typed(token, str, "a token", source)
+    return tokens
+
+
+def items(record: Any, key: str, source: Source) -> list[dict[str, Any]]:
+    """The objects listed under a key, which may be missing."""
+    listed = typed(record, dict, "each record", source).get(key)
+    listed = typed([] if listed is None else listed, list, f'"{key}"', source)
+    return [typed(item, dict, f'each item of "{key}"', source) for item in listed]
+
+
+def text_of(record: Any, source: Source, options: ReadOptions) -> str:
+    key = options.column or "text"
+    if isinstance(record, dict) and isinstance(text := record.get(key), str):
+        return text
+    keys = shorten(", ".join(record), 80) if isinstance(record, dict) else "none"
+    raise LaminerError(
+        f'{source}: each record must be an object with a string under "{key}". Its keys are '
+        f"{keys}; add the text, or name its key with --column."
+    )
+
+
+def meta_of(record: dict[str, Any], options: ReadOptions, *used: str | None) -> dict[str, Any]:
+    """The user's own keys. Annotations are not among them, as they would go stale."""
+    own = {"id", "text", "entities", "laminer", options.column, *used}
+    return {key: value for key, value in record.items() if key not in own}

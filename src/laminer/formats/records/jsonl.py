@@ -1,0 +1,97 @@
+"""The native format: one JSON object per line.
+
+    {"id": ..., "text": ..., "entities": [{"start", "end", "label", "text", "score"}],
+     "laminer": {"sentences": [[[start, end], ...], ...], "labels": [...]}}
+
+Only `text` is required. Other keys are the user's and are kept.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from laminer.documents import Document, Entity, Source
+from laminer.errors import LaminerError
+from laminer.formats.offsets import Mention, place
+from laminer.formats.options import ReadOptions, WriteOptions
+from laminer.formats.records.fields import meta_of, text_of
+
+_OWN_KEYS = ("id", "text", "entities", "laminer")
+_DOTTED_KEYS = {"laminer.sentences": "sentences", "laminer.labels": "labels"}  # as tables flatten
+
+
+class _Entity(BaseModel):
+    start: int
+    end: int
+    label: str
+    text: Any = None  # pydantic's strings refuse lone surrogates
+    score: float | None = None
+
+
+class _Reserved(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    sentences: tuple[tuple[tuple[int, int], ...], ...] | None = None
+    labels: frozenset[str] | None = None
+
+
+class _Annotations(BaseModel):
+    entities: list[_Entity] | None = None
+    laminer: _Reserved = _Reserved()
+
+
+def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
+    text = text_of(record, source, options)
+    if dotted := {name: record[key] for key, name in _DOTTED_KEYS.items() if key in record}:
+        record = {"laminer": dotted} | {k: v for k, v in record.items() if k not in _DOTTED_KEYS}
+    try:
+        annotations = _Annotations.model_validate(record)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise LaminerError(
+            f"{source}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}. "
+            'An entity looks like {"start": 0, "end": 4, "label": "LOC"}.'
+        ) from None
+    mentions = [
+        Mention(item.start, item.end, item.label, str(item.text or "") or None, item.score)
+        for item in annotations.entities or ()
+    ]
+    return Document(
+        text,
+        place(text, mentions, source, options.problems),
+        id=record.get("id"),
+        meta=meta_of(record, options),
+        sentences=annotations.laminer.sentences,
+        annotated=annotations.entities is not None,
+        labels=annotations.laminer.labels,
+        source=source,
+    )
+
+
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
+    for document in documents:
+        try:
+            yield json.dumps(_record(document), ensure_ascii=False) + "\n"
+        except TypeError as error:
+            raise LaminerError(f"{document.place}: its meta is not JSON ({error}).") from None
+
+
+def entity_to_json(entity: Entity, *, score: bool = True) -> dict[str, Any]:
+    """An entity as all of Laminer's JSON shows it."""
+    fields = {"start": entity.start, "end": entity.end, "label": entity.label, "text": entity.text}
+    return fields | {"score": entity.score} if score else fields
+
+
+def _record(document: Document) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": document.id, "text": document.text}
+    if document.annotated:
+        record["entities"] = list(map(entity_to_json, document.entities))
+    record |= {key: value for key, value in document.meta.items() if key not in _OWN_KEYS}
+    reserved: dict[str, Any] = {}
+    if document.sentences is not None:
+        reserved["sentences"] = document.sentences
+    if document.labels is not None:
+        reserved["labels"] = sorted(document.labels)
+    return record | {"laminer": reserved} if reserved else record

@@ -1,0 +1,1 @@
+"""Formats that keep entities as offsets beside the text."""

@@ -1,0 +1,1 @@
+"""CSV and Parquet, whose rows are tokens or records."""
