@@ -9,7 +9,7 @@ import transformers
 from laminer import Document, Entity
 from laminer.features.passages import batched
 from laminer.text.schemes import decode_tags
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 NAME = "dslim/bert-base-NER"
 _BATCH_WORDS = 400
@@ -28,7 +28,7 @@ class BertNer:
 
     def tag_many(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         documents = [text if isinstance(text, Document) else Document(text) for text in texts]
-        tokens = [tokenize(document, TokenRule()) for document in documents]
+        tokens = [tokenize(document, TokenizerSettings()) for document in documents]
         sentences = [
             (index, start, own.words[start:end])
             for index, own in enumerate(tokens)

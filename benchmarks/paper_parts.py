@@ -132,10 +132,10 @@ PARTS = {
 }
 
 
-def with_sentence_rows(passages, describe, reading, lexicon):
-    batch = make_batch(passages, describe, reading, lexicon)
-    by_sentence = dataclasses.replace(reading, by_sentence=True, row_tokens=64)
-    batch.tokens.update(make_batch(passages, describe, by_sentence).tokens)
+def with_sentence_rows(passages, window_settings, lexicon):
+    batch = make_batch(passages, window_settings, lexicon)
+    by_sentence = dataclasses.replace(window_settings, by_sentence=True, row_tokens=64)
+    batch.tokens.update(make_batch(passages, by_sentence).tokens)
     return batch
 
 
@@ -144,8 +144,11 @@ def forward_seconds(trainers: dict[str, Trainer]) -> dict[str, float]:
     corpus, feeder, network = (
         getattr(trainers["none"], a) for a in ("corpus", "feeder", "network")
     )
-    (batch,) = sample_batches(corpus.dev, corpus.rule, network.reading)
-    inputs, best = feeder.feed(network, batch, network.reading), dict.fromkeys(trainers, 1e9)
+    (batch,) = sample_batches(corpus.dev, corpus.tokenizer, network.window_settings)
+    inputs, best = (
+        feeder.feed(network, batch, network.window_settings),
+        dict.fromkeys(trainers, 1e9),
+    )
     for part in [*trainers] * 10:
         started = time.perf_counter()
         with torch.no_grad():

@@ -15,7 +15,7 @@ import numpy as np
 from measuring import run_laminer, store
 
 import laminer
-from laminer.tagging.decoder import Decoder
+from laminer.decoding.decoder import Decoder
 from laminer.text.tagset import TagSet
 
 

@@ -66,7 +66,7 @@ def multiply_adds(model: Path, texts: list[str]) -> float | None:
 
     The work per distinct word is left out, as caches spare most of it.
     """
-    from laminer.tagging.folder import ModelFolder
+    from laminer.store.folder import ModelFolder
     from laminer.text.tokens import split_text
 
     folder = ModelFolder.open(str(model))

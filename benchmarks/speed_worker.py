@@ -37,7 +37,7 @@ def encoder_in_pytorch(model: str) -> System:
     from laminer.features.passages import Passage
     from laminer.layers.encoders import load_encoder
     from laminer.settings.presets import AccurateSettings
-    from laminer.tagging.folder import ModelFolder
+    from laminer.store.folder import ModelFolder
     from laminer.text.tokens import split_text
 
     manifest = ModelFolder.open(model).manifest

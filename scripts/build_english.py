@@ -19,7 +19,8 @@ from pathlib import Path
 
 import laminer
 from laminer.settings import parse_assignments
-from laminer.tagging.folder import BUNDLED, CARD, DEFAULT_MODEL, MANIFEST
+from laminer.store.catalogue import BUNDLED, DEFAULT_MODEL
+from laminer.store.manifest import CARD, MANIFEST
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from news import teaching_texts

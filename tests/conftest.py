@@ -43,6 +43,13 @@ def data():
 
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory):
+    """A stored `trained_model`, for the tests that need some model and no training."""
+    stored = Path(__file__).parent / "stored/presets/fast"
+    return Path(shutil.copytree(stored, tmp_path_factory.mktemp("toy") / "model"))
+
+
+@pytest.fixture(scope="session")
+def trained_model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy") / "model"
     laminer.train(
         toy.corpus(300),

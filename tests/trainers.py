@@ -4,7 +4,7 @@ import toy
 
 from laminer.layers.encoders import load_encoder
 from laminer.settings import resolve_settings
-from laminer.tagging.folder import ModelFolder
+from laminer.store.folder import ModelFolder
 from laminer.training.inheritance import settings_from
 from laminer.training.loop import Trainer
 from laminer.training.material import gold_material

@@ -5,7 +5,9 @@ from laminer.analysis.scores import Report, Score, evaluate
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
 from laminer.formats import read, write
-from laminer.tagging.runtime import load
+from laminer.tagging.loading import load
+from laminer.tagging.options import TagOptions
+from laminer.tagging.recognizers import Recognizer
 from laminer.tagging.tagger import Tagger
 from laminer.training import train
 from laminer.training.auditing import audit
@@ -16,8 +18,10 @@ __all__ = [
     "Document",
     "Entity",
     "LaminerError",
+    "Recognizer",
     "Report",
     "Score",
+    "TagOptions",
     "Tagger",
     "audit",
     "compare",

@@ -2,19 +2,16 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from laminer.features.batches import FIRST_TOKEN, Reading, make_batch
+from laminer.features.batches import FIRST_TOKEN, WindowSettings, make_batch
 from laminer.features.passages import MARGIN, Passage
-from laminer.features.vectors import WholeWordVectors
-from laminer.features.vocabulary import Vocabulary
 from laminer.features.word_cache import WordCache
-from laminer.text.tokens import TokenRule, split_text
+from laminer.text.tokens import TokenizerSettings, split_text
 
-ENCODE = Vocabulary("", (), WholeWordVectors.empty()).encode
 TEXTS = st.lists(st.sampled_from(["a ", "B ", "a " * 20, ". ", "\n\n"]), max_size=30).map("".join)
 
 
 def passage(text):
-    return Passage.of(split_text(text, TokenRule()))
+    return Passage.of(split_text(text, TokenizerSettings()))
 
 
 @given(TEXTS, st.integers(1, 30))
@@ -29,15 +26,15 @@ def test_windows_tile_the_text_and_overlap_where_an_entity_could_cross(text, lim
 
 @given(st.lists(TEXTS, min_size=1, max_size=5), st.integers(1, 30))
 def test_each_token_has_its_slot(texts, limit):
-    batch = make_batch([passage("x " + text) for text in texts], ENCODE, Reading(row_tokens=limit))
+    batch = make_batch([passage("x " + text) for text in texts], WindowSettings(row_tokens=limit))
     held = batch.tokens["lanes"].flatten()[batch.tokens["slots"]]
     assert (held - FIRST_TOKEN).tolist() == list(range(len(batch.tokens["word_ids"])))
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=5), st.integers(1, 30))
 def test_sentence_rows_hold_each_token_and_stay_within_their_sentence(texts, limit):
-    reading = Reading(by_sentence=True, row_tokens=limit)
-    tokens = make_batch([passage("x " + text) for text in texts], ENCODE, reading).tokens
+    window_settings = WindowSettings(by_sentence=True, row_tokens=limit)
+    tokens = make_batch([passage("x " + text) for text in texts], window_settings).tokens
     rows = tokens["rows"]
     assert rows[tokens["row_ids"], tokens["positions"]].tolist() == list(
         range(len(tokens["row_ids"]))
@@ -55,7 +52,7 @@ def test_a_passage_has_a_bounded_number_of_sentences():
 
 
 def test_mentions_ignore_case_and_never_cross_passages():
-    mentions = make_batch([passage("Oslo x OSLO"), passage("Oslo")], ENCODE, Reading()).tokens[
+    mentions = make_batch([passage("Oslo x OSLO"), passage("Oslo")], WindowSettings()).tokens[
         "mentions"
     ]
     assert mentions[0] == mentions[2]

@@ -5,7 +5,7 @@ from trainers import finish, start
 
 import laminer
 from laminer.features.lexicon import Lexicon
-from laminer.text.tokens import TokenRule
+from laminer.text.tokens import TokenizerSettings
 
 PHRASES = ["Bank of New York", "New York", "York Minster", "Oslo"]
 
@@ -23,13 +23,13 @@ PHRASES = ["Bank of New York", "New York", "York Minster", "Oslo"]
     ],
 )
 def test_matches(text, partial, expected):
-    lexicon = Lexicon.build([(phrase, "place") for phrase in PHRASES], TokenRule(), partial)
+    lexicon = Lexicon.build([(phrase, "place") for phrase in PHRASES], TokenizerSettings(), partial)
     rows = lexicon.match(text.split())
     assert "".join("BIES"[row.argmax()] if row.any() else "-" for row in rows) == expected
 
 
 def test_categories_match_apart():
-    lexicon = Lexicon.build([("New York", "city"), ("York", "name")], TokenRule(), False)
+    lexicon = Lexicon.build([("New York", "city"), ("York", "name")], TokenizerSettings(), False)
     assert lexicon.match(["New", "York"]).tolist() == [
         [1, 0, 0, 0, 0, 0, 0, 0],
         [0, 0, 1, 0, 0, 0, 0, 1],
@@ -48,10 +48,13 @@ def test_a_list_decides_names_that_nothing_else_can(file):
 
 
 def test_a_lexicon_follows_a_finer_token_rule():
-    lexicon = Lexicon.build([("co-trimoxazole", "drug")], TokenRule(), False)
-    assert lexicon.recut(TokenRule(word_joiners="")).match(["co", "-", "trimoxazole"]).sum() == 3
+    lexicon = Lexicon.build([("co-trimoxazole", "drug")], TokenizerSettings(), False)
+    assert (
+        lexicon.recut(TokenizerSettings(word_joiners="")).match(["co", "-", "trimoxazole"]).sum()
+        == 3
+    )
 
 
 def test_ids_as_labels_are_refused():
     with pytest.raises(laminer.LaminerError, match="at most 250"):
-        Lexicon.build([("a", str(number)) for number in range(251)], TokenRule(), False)
+        Lexicon.build([("a", str(number)) for number in range(251)], TokenizerSettings(), False)

@@ -16,7 +16,7 @@ from laminer import Document, LaminerError
 from laminer.features.passages import Passage
 from laminer.layers.encoders.character_lm_files import DESCRIPTION, read_flair
 from laminer.reports.progress import TrainingProgress
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 FLAIR = Path(__file__).parents[1] / "stored/flair"
 SMALL = {"width": 32, "character_width": 12, "sequence_characters": 30, "batch_sequences": 8}
@@ -25,7 +25,7 @@ SMALL = {"width": 32, "character_width": 12, "sequence_characters": 30, "batch_s
 @pytest.mark.parametrize("zipped", [True, False], ids=["zip", "legacy"])
 def test_equal_to_flairs_own_vectors(zipped):
     expected = json.loads((FLAIR / "expected.json").read_text())
-    passage = Passage.of(tokenize(Document.from_tokens(expected["sentences"]), TokenRule()))
+    passage = Passage.of(tokenize(Document.from_tokens(expected["sentences"]), TokenizerSettings()))
     vectors = read_flair(FLAIR if zipped else FLAIR / "legacy").read(passage)[:, 0]
     np.testing.assert_allclose(vectors, expected["vectors"], atol=1e-5)
 

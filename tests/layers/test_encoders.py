@@ -17,7 +17,7 @@ from laminer.layers.encoders import Encoder, load_encoder
 from laminer.layers.layer_mix import LayerMix
 from laminer.layers.tensors import to_tensors
 from laminer.settings.presets import FastSettings
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 from laminer.training.cache import cache_folder
 from laminer.training.feature_cache import FeatureCache, digest_encoder
 
@@ -27,7 +27,9 @@ def load(name, **changes):
 
 
 def passage(*sentences):
-    return Passage.of(tokenize(Document.from_tokens(s.split(" ") for s in sentences), TokenRule()))
+    return Passage.of(
+        tokenize(Document.from_tokens(s.split(" ") for s in sentences), TokenizerSettings())
+    )
 
 
 def encode(encoder, text):

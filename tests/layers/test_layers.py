@@ -1,21 +1,19 @@
 import torch
 
-from laminer.features.batches import Reading, make_batch
+from laminer.features.batches import WindowSettings, make_batch
 from laminer.features.passages import Passage
-from laminer.features.vectors import WholeWordVectors
-from laminer.features.vocabulary import Vocabulary
 from laminer.layers.character_cnn import CharacterCNN
 from laminer.layers.document_memory import DocumentMemory
 from laminer.layers.dropout import Dropout
 from laminer.layers.lane_lstm import LaneLSTM
-from laminer.text.tokens import TokenRule, split_text
+from laminer.text.tokens import TokenizerSettings, split_text
 
 
 def test_rows_that_share_a_lane_read_as_if_alone():
     torch.manual_seed(0)
     lengths = [9, 1, 2, 3, 2, 1]
-    passages = [Passage.of(split_text("a " * n, TokenRule())) for n in lengths]
-    batch = make_batch(passages, Vocabulary("", (), WholeWordVectors.empty()).encode, Reading())
+    passages = [Passage.of(split_text("a " * n, TokenizerSettings())) for n in lengths]
+    batch = make_batch(passages, WindowSettings())
     lanes, slots = (torch.from_numpy(batch.tokens[name]) for name in ("lanes", "slots"))
     assert lanes.shape[1] < len(lengths)
 

@@ -98,7 +98,7 @@ def test_equations_1_to_9(changes, encoders, file):
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.4)
     passages = [example.passage for example in trainer.corpus.examples]
-    words, tokens, _ = trainer.feeder.feed(network, passages, network.reading)
+    words, tokens, _ = trainer.feeder.feed(network, passages, network.window_settings)
     assert words["vectors"][:3].any(dim=1).all()  # looked up in lower case, with 0 for digits
     scores, auxiliary = network(words, tokens)
     expected, expected_word_scores = direct(network, trainer.settings, words, tokens)
@@ -113,7 +113,9 @@ def test_eq_10_and_11_the_word_loss_is_weighted_by_lambda():
         for w in (0.0, 0.1)
     )
     example, tags = trainer.corpus.examples[0], trainer.corpus.tags
-    inputs = trainer.feeder.feed(trainer.network, [example.passage], trainer.network.reading)
+    inputs = trainer.feeder.feed(
+        trainer.network, [example.passage], trainer.network.window_settings
+    )
     gold = torch.from_numpy(tags.encode(example.layers[0], len(example)))
     word_loss = torch.nn.functional.cross_entropy(
         trainer.network(*inputs)[1][0][1][:, 0], gold, reduction="sum"

@@ -2,7 +2,7 @@ import pytest
 from toy import marked, spans
 
 import laminer
-from laminer.tagging.folder import BUNDLED
+from laminer.store.catalogue import BUNDLED
 
 
 @pytest.mark.parametrize(

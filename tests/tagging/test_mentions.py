@@ -1,7 +1,6 @@
-"""Near misses, all mentions, and phrases that must get a label."""
+"""Thresholds, all mentions, phrases that must get a label, and how they are merged."""
 
 import json
-from types import SimpleNamespace
 
 import pytest
 import toy
@@ -9,15 +8,24 @@ from toy import assert_one_error, marked, spans
 
 from laminer import Document, Entity, LaminerError, Tagger
 from laminer.formats.phrases import labels_by_phrase, read_phrases
-from laminer.tagging.mentions import PhraseRules, with_all_mentions
 
 
-def test_a_threshold_filters_above_a_half_and_adds_near_misses_below(english):
+class Fixed:
+    """Finds the same entities in every document."""
+
+    def __init__(self, *entities):
+        self.entities, self.labels = entities, {entity.label for entity in entities}
+
+    def recognize(self, documents, min_score):
+        return (self.entities for _ in documents)
+
+
+def test_a_threshold_filters_above_a_half_and_adds_candidates_below(english):
     text = "Washington beat Jordan in Paris."
     best = english.tag(text).entities
-    surest = max(entity.score for entity in best)
-    assert english.tag(text, min_score=surest).entities == tuple(
-        e for e in best if e.score == surest
+    highest = max(entity.score for entity in best)
+    assert english.tag(text, min_score=highest).entities == tuple(
+        e for e in best if e.score == highest
     )
     wide = english.tag(text, min_score=0.01).entities
     assert {(e.start, e.end, e.label) for e in wide} > {(e.start, e.end, e.label) for e in best}
@@ -43,8 +51,8 @@ def test_a_threshold_filters_above_a_half_and_adds_near_misses_below(english):
 )
 def test_all_mentions(found, expected):
     document = marked(found)
-    entities = with_all_mentions(document, document.entities)
-    assert spans(Document(document.text, tuple(entities))) == spans(marked(expected))
+    tagged = Tagger([Fixed(*document.entities)]).tag(document.text, all_mentions=True)
+    assert spans(tagged) == spans(marked(expected))
 
 
 @pytest.mark.parametrize(
@@ -57,10 +65,10 @@ def test_all_mentions(found, expected):
     ],
 )
 def test_listed_phrases_get_their_label(found, expected):
-    rules = PhraseRules([("aspirin", "DRUG"), ("aspirin forte", "BRAND"), ("Norway", "LAND")])
+    phrases = {"aspirin": "DRUG", "aspirin forte": "BRAND", "Norway": "LAND"}
     document = marked(found)
-    entities = rules.apply(document, document.entities)
-    assert spans(Document(document.text, tuple(entities))) == expected
+    tagged = Tagger([Fixed(*document.entities)]).tag(document.text, phrases=phrases)
+    assert spans(tagged) == expected
 
 
 @pytest.mark.parametrize(
@@ -112,14 +120,9 @@ def test_the_command(file, toy_model):
     assert_one_error(toy.run(*arguments, "--phrases", "nothing.txt"), "nothing.txt")
 
 
-def test_of_two_networks_the_surer_entity_stands():
-    def finder(*found):
-        entities = [Entity(a, b, label, score=score) for a, b, label, score in found]
-        find = lambda texts, _: ((Document("Ann has flu"), entities) for _ in texts)  # noqa: E731
-        return SimpleNamespace(find=find)
-
-    later = finder((0, 3, "ILL", 0.7), (8, 11, "ILL", 0.9))
-    earlier = finder((0, 3, "PER", 0.95), (4, 11, "PER", 0.6))
-    tagger = Tagger(later, [(earlier, ["PER"], None)])
-    assert spans(tagger.tag("any")) == [(0, 3, "PER"), (8, 11, "ILL")]
-    assert spans(tagger.tag("any", min_score=0.92)) == [(0, 3, "PER")]
+def test_of_two_networks_the_higher_scoring_entity_is_kept():
+    later = Fixed(Entity(0, 3, "ILL", score=0.7), Entity(8, 11, "ILL", score=0.9))
+    earlier = Fixed(Entity(0, 3, "PER", score=0.95), Entity(4, 11, "PER", score=0.6))
+    tagger = Tagger([later, earlier])
+    assert spans(tagger.tag("Ann has flu")) == [(0, 3, "PER"), (8, 11, "ILL")]
+    assert spans(tagger.tag("Ann has flu", min_score=0.92)) == [(0, 3, "PER")]

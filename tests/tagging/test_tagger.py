@@ -12,12 +12,12 @@ from toy import assert_same_entities, marked, spans
 
 import laminer
 from laminer import Document, Entity, LaminerError
-from laminer.features.batches import Reading
+from laminer.backends import onnx
+from laminer.decoding.chains import MAX_CHAIN
+from laminer.features.batches import WindowSettings
 from laminer.features.passages import MARGIN
-from laminer.tagging import runtime
-from laminer.tagging.chains import MAX_CHAIN
 
-PASSAGE_TOKENS, ROW_TOKENS = Reading().passage_tokens, Reading().row_tokens
+PASSAGE_TOKENS, ROW_TOKENS = WindowSettings().passage_tokens, WindowSettings().row_tokens
 TEXTS = [document.text for document in toy.corpus(40, seed=2)]
 
 
@@ -116,14 +116,14 @@ def test_empty_texts(tagger):
 
 def test_the_word_cache_changes_nothing(toy_model, monkeypatch):
     texts = ["Oslo " + "x" * 200, "Oslo", *TEXTS, " ".join(TEXTS)]
-    monkeypatch.setattr(runtime, "CACHED_WORDS", 20)
+    monkeypatch.setattr(onnx, "CACHED_WORDS", 20)
     small = laminer.load(toy_model)
     for text in texts:
         assert_same_entities(small.tag(text), laminer.load(toy_model).tag(text))
 
 
 def test_threads_share_one_model(toy_model, monkeypatch):
-    monkeypatch.setattr(runtime, "CACHED_WORDS", 30)
+    monkeypatch.setattr(onnx, "CACHED_WORDS", 30)
     shared = laminer.load(toy_model)
     expected = [shared.tag(text) for text in TEXTS]
     with ThreadPoolExecutor(8) as pool:
@@ -132,7 +132,7 @@ def test_threads_share_one_model(toy_model, monkeypatch):
 
 
 def test_memory_stays_flat_over_unseen_words(toy_model, monkeypatch):
-    monkeypatch.setattr(runtime, "CACHED_WORDS", 2000)
+    monkeypatch.setattr(onnx, "CACHED_WORDS", 2000)
     tagger, numbers = laminer.load(toy_model), itertools.count()
 
     def memory_after(n_texts):

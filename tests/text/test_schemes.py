@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from laminer.text.alignment import assign_layers
+from laminer.text.overlaps import assign_layers
 from laminer.text.schemes import (
     SCHEMES,
     Chunk,

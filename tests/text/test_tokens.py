@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from laminer.text.tokens import LINE_BREAK, NO_SPACE, SPACE, TokenRule, split_text
+from laminer.text.tokens import LINE_BREAK, NO_SPACE, SPACE, TokenizerSettings, split_text
 
-NEWS = TokenRule(abbreviations=("St", "Müll"))
-SPLITTING = TokenRule("", "", clitics=False, initials=False, links=False, repeats=False)
-RULES = [NEWS, SPLITTING, TokenRule(prefixes="@#"), TokenRule(characters=True)]
+NEWS = TokenizerSettings(abbreviations=("St", "Müll"))
+SPLITTING = TokenizerSettings("", "", clitics=False, initials=False, links=False, repeats=False)
+RULES = [NEWS, SPLITTING, TokenizerSettings(prefixes="@#"), TokenizerSettings(characters=True)]
 ODD_TEXT = st.text(
     st.sampled_from("aAÉn t's’ʼ.-,1@#\n\r\xa0\u0301\u200c\u200d\xad京が🎉\ud83c") | st.characters()
 )
@@ -37,14 +37,14 @@ def test_words(text, expected):
     assert split_text(text, NEWS).words == expected.split("|")
 
 
-def test_a_rule_can_split_at_all_punctuation():
+def test_a_tokenizer_can_split_at_all_punctuation():
     words = split_text("Oslo-based U.S. 1.5 it's", SPLITTING).words
     assert " ".join(words) == "Oslo - based U . S . 1 . 5 it ' s"
 
 
 @given(ODD_TEXT, st.sampled_from(RULES))
-def test_tokens_are_slices_that_skip_only_invisible_characters(text, rule):
-    tokens = split_text(text, rule)
+def test_tokens_are_slices_that_skip_only_invisible_characters(text, tokenizer):
+    tokens = split_text(text, tokenizer)
     assert [text[a:b] for a, b in zip(tokens.starts, tokens.ends, strict=True)] == tokens.words
     assert all(word and word == word.strip() for word in tokens.words)
     gaps = zip([0, *tokens.ends], [*tokens.starts, len(text)], strict=True)
@@ -52,11 +52,11 @@ def test_tokens_are_slices_that_skip_only_invisible_characters(text, rule):
     assert all(c.isspace() or unicodedata.category(c) in ("Cf", "Cc", "Cn") for c in skipped)
 
 
-@pytest.mark.parametrize("rule", RULES[:3])
-def test_composed_and_decomposed_text_is_cut_alike(rule):
+@pytest.mark.parametrize("tokenizer", RULES[:3])
+def test_composed_and_decomposed_text_is_cut_alike(tokenizer):
     text = "É. Zoë's café.Été Müll. Ñandú-río が 서울 José. Él Á.É. né'd"
     composed, decomposed = (
-        split_text(unicodedata.normalize(f, text), rule) for f in ("NFC", "NFD")
+        split_text(unicodedata.normalize(f, text), tokenizer) for f in ("NFC", "NFD")
     )
     assert [unicodedata.normalize("NFC", word) for word in decomposed.words] == composed.words
     assert decomposed.sentence_starts.tolist() == composed.sentence_starts.tolist()

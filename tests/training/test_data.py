@@ -11,7 +11,7 @@ import laminer
 from laminer import Document, Entity, LaminerError
 from laminer.settings.presets import FastSettings
 from laminer.text.tagset import TagSet
-from laminer.text.tokens import TokenRule
+from laminer.text.tokens import TokenizerSettings
 from laminer.training.augmentation import Augmenter
 from laminer.training.corpus import MAX_LABELS, prepare_corpus
 from laminer.training.dev_split import split_dev
@@ -27,7 +27,7 @@ def names(example):
 
 def test_a_space_is_trimmed_and_a_span_inside_a_token_is_reported(tmp_path, caplog):
     laminer.write([marked("Visit[ Oslo|LOC]"), marked("pro[Oslo|LOC] talk")], tmp_path / "a.jsonl")
-    first, second = make_examples(laminer.read(tmp_path / "a.jsonl"), TokenRule(), 2)
+    first, second = make_examples(laminer.read(tmp_path / "a.jsonl"), TokenizerSettings(), 2)
     assert (names(first), names(second)) == ([("Oslo", "LOC")], [])
     assert "a.jsonl, line 2: 'Oslo' (3-7) starts or ends inside a token" in caplog.text
     assert second.allowed_tags(TagSet(("LOC",)), 1).sum(axis=(1, 2)).tolist() == [5, 1]
@@ -35,7 +35,9 @@ def test_a_space_is_trimmed_and_a_span_inside_a_token_is_reported(tmp_path, capl
 
 def test_overlaps_that_cannot_be_learned_are_counted(caplog):
     entities = (Entity(0, 3, "A"), Entity(2, 3, "B"), Entity(2, 5, "C"), Entity(6, 10, "D"))
-    [example] = make_examples([Document("a b c d\n\ne", entities)], TokenRule(), max_nesting=1)
+    [example] = make_examples(
+        [Document("a b c d\n\ne", entities)], TokenizerSettings(), max_nesting=1
+    )
     assert names(example) == [("a b", "A")]
     for cause in ("nested more than 1 deep", "partly overlaps", "a blank line"):
         assert cause in caplog.text
@@ -44,7 +46,9 @@ def test_overlaps_that_cannot_be_learned_are_counted(caplog):
 def test_labels_that_nobody_looked_for_stay_possible():
     document = dataclasses.replace(marked("Mara took [aspirin|DRUG]"), labels=frozenset({"DRUG"}))
     tags = TagSet(("DRUG", "PER"))
-    mara, _, aspirin = make_examples([document], TokenRule(), 1)[0].allowed_tags(tags, 1)[:, 0]
+    mara, _, aspirin = make_examples([document], TokenizerSettings(), 1)[0].allowed_tags(tags, 1)[
+        :, 0
+    ]
     assert tags.label_of[mara].tolist() == [1, -1, 1, 1, 1]
     assert np.flatnonzero(aspirin).tolist() == tags.spell("DRUG", 1)
 
@@ -92,7 +96,7 @@ def test_swapped_names_keep_their_label_and_agree_within_a_passage():
         marked("[Oslo|L] met [Karl|P]. Yes, [Oslo|L] did"),
         marked("[New York|L] [Ines B|P]"),
     ]
-    examples = make_examples(documents, TokenRule(), 1)
+    examples = make_examples(documents, TokenizerSettings(), 1)
     settings = FastSettings(swap_names_prob=0.9, capitals_prob=0.0, lower_case_prob=0.0)
     seen = set()
     for seed in range(20):
@@ -111,7 +115,7 @@ def test_names_are_not_swapped_between_corpora_that_mark_other_labels():
         dataclasses.replace(marked("[Bergen|LOC] too"), labels=frozenset({"LOC", "MISC"})),
         dataclasses.replace(marked("[Russian|LOC] jets"), labels=frozenset({"LOC"})),
     ]
-    examples = make_examples(documents, TokenRule(), 2)
+    examples = make_examples(documents, TokenizerSettings(), 2)
     settings = FastSettings(swap_names_prob=0.9, capitals_prob=0.0, lower_case_prob=0.0)
     augment, generator = Augmenter(examples, settings), np.random.default_rng(0)
     places = [{names(augment(e, generator))[0][0] for _ in range(30)} for e in examples]

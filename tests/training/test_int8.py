@@ -5,8 +5,8 @@ import toy
 from onnx import numpy_helper, parser
 from trainers import finish, start
 
-from laminer.tagging.runtime import open_session
-from laminer.tagging.vetting import graph_dangers
+from laminer.backends.onnx import open_session
+from laminer.store.validation import graph_dangers
 from laminer.training import int8, model_files
 from laminer.training.workspace import Workspace
 

@@ -11,7 +11,7 @@ from trainers import finish, go_on
 
 import laminer
 from laminer import Document, Entity, LaminerError
-from laminer.tagging.folder import ModelFolder
+from laminer.store.folder import ModelFolder
 from laminer.training.inheritance import settings_from
 
 FOODS = [

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from laminer.documents import Document, Source
 from laminer.errors import shorten
 from laminer.formats.problems import Kind, Problems
-from laminer.text.alignment import NameFinder
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.phrases import PhraseMatcher
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 LABEL_CASE = Kind("label-case", "They are learned as two labels. Merge them with --rename.")
 RARE_LABEL = Kind("rare-label", "Annotate more, merge it with --rename, or --drop it.")
@@ -100,7 +100,7 @@ def check_shared_text(splits: Mapping[str, Sequence[Document]], problems: Proble
 
 def check_negative_examples(documents: Sequence[Document], problems: Problems) -> None:
     def has_empty_sentence(document: Document) -> bool:
-        tokens = tokenize(document, TokenRule())
+        tokens = tokenize(document, TokenizerSettings())
         edges = [*tokens.starts[tokens.sentence_starts].tolist(), len(document.text)]
         covers = _Cover(document)
         return any(not covers(start, end) for start, end in pairwise(edges))
@@ -129,8 +129,8 @@ def check_unlabelled_names(documents: Sequence[Document], problems: Problems) ->
             name = " ".join(entity.text.split())
             labels[name][entity.label] += 1
             example[name] = document, entity
-    finder = NameFinder(name for name in labels if len(name) > 1)
-    bare = [list(_bare_names(document, finder, labels)) for document in documents]
+    matcher = PhraseMatcher(((name, name) for name in labels if len(name) > 1), match_case=True)
+    bare = [list(_bare_names(document, matcher, labels)) for document in documents]
     counts = Counter(name for found in bare for _, name in found)
     for document, found in zip(documents, bare, strict=True):
         found = [(start, name) for start, name in found if labels[name].total() >= counts[name]]
@@ -148,10 +148,10 @@ def check_unlabelled_names(documents: Sequence[Document], problems: Problems) ->
 
 
 def _bare_names(
-    document: Document, finder: NameFinder, labels: Mapping[str, Counter[str]]
+    document: Document, matcher: PhraseMatcher[str], labels: Mapping[str, Counter[str]]
 ) -> Iterator[tuple[int, str]]:
     covers = _Cover(document)
-    for start, end, name in finder.find(document.text):
+    for start, end, name in matcher.find_all(document.text):
         looked_for = document.labels is None or not document.labels.isdisjoint(labels[name])
         if looked_for and not covers(start, end):
             yield start, name

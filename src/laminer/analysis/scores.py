@@ -10,7 +10,7 @@ from typing import Any
 from laminer.documents import Document, Entity, Span
 from laminer.errors import LaminerError, shorten
 from laminer.text.alignment import covered_tokens, trimmed_span
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _units(
         return set(scored)
     return {
         (token, token == chunk.start, chunk.label)
-        for chunk, _ in covered_tokens(list(scored.values()), tokenize(truth, TokenRule()))
+        for chunk, _ in covered_tokens(list(scored.values()), tokenize(truth, TokenizerSettings()))
         for token in range(chunk.start, chunk.end)
     }
 

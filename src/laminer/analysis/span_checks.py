@@ -8,7 +8,7 @@ from laminer.documents import Document, Entity
 from laminer.errors import shorten
 from laminer.formats.problems import Kind, Problems
 from laminer.text.alignment import covered_tokens, crosses_block, trimmed_span
-from laminer.text.rule_fitting import fit_token_rule
+from laminer.text.tokenizer_fitting import fit_tokenizer
 from laminer.text.tokens import tokenize
 
 MISALIGNED = Kind("misaligned", "It is not learned. Move its edges to those of the word.")
@@ -25,9 +25,9 @@ def _quoted(entity: Entity) -> str:
 
 def check_alignment(documents: Sequence[Document], problems: Problems) -> None:
     """Holds spans against the tokens that training on these documents would choose."""
-    rule = fit_token_rule(documents)
+    tokenizer = fit_tokenizer(documents)
     for document in (document for document in documents if document.entities):
-        tokens = tokenize(document, rule)
+        tokens = tokenize(document, tokenizer)
         covered = covered_tokens(document.entities, tokens)
         enclosing: list[Entity] = []
         for entity, (chunk, exact) in zip(document.entities, covered, strict=True):

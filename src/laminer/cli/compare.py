@@ -13,9 +13,10 @@ from laminer.cli.scoring import Gold, GoldPath
 from laminer.cli.streams import write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST
-from laminer.tagging.hub import is_hub_name
-from laminer.tagging.runtime import load
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store.hub import is_hub_name
+from laminer.store.manifest import MANIFEST
+from laminer.tagging.loading import load
 
 
 @reads_annotations

@@ -16,8 +16,9 @@ from laminer.cli.scoring import Gold, GoldPath
 from laminer.cli.streams import check_files, write_standard_output
 from laminer.errors import LaminerError, printable
 from laminer.formats.io.outputs import write_file
-from laminer.tagging.folder import DEFAULT_MODEL, ModelFolder
-from laminer.tagging.runtime import tagger_of
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store.folder import ModelFolder
+from laminer.tagging.loading import tagger_of
 
 logger = logging.getLogger(__name__)
 

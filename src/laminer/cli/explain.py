@@ -15,9 +15,9 @@ from laminer.cli.streams import write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError, printable, shorten
 from laminer.formats.options import ReadOptions
+from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.tagging.explanation import Explanation
-from laminer.tagging.folder import DEFAULT_MODEL
-from laminer.tagging.runtime import load
+from laminer.tagging.loading import load
 
 _CONTEXT_CHARACTERS = 25
 

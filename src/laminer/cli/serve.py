@@ -8,8 +8,8 @@ from typer import Option
 
 from laminer.cli import options
 from laminer.errors import LaminerError, needs_extra
-from laminer.tagging.folder import DEFAULT_MODEL
-from laminer.tagging.runtime import load
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.tagging.loading import load
 
 
 def serve(

@@ -1,6 +1,5 @@
 """laminer tag"""
 
-import dataclasses
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -14,14 +13,13 @@ from laminer.cli import options
 from laminer.cli.reading import Reading, reads_text
 from laminer.cli.streams import as_they_arrive, check_files, write_standard_output
 from laminer.documents import Document
-from laminer.errors import LaminerError
 from laminer.formats import mirror
 from laminer.formats.io.inputs import STANDARD_INPUT
 from laminer.formats.options import ReadOptions
 from laminer.formats.phrases import labels_by_phrase, read_phrases
-from laminer.tagging.folder import DEFAULT_MODEL
-from laminer.tagging.mentions import PhraseRules
-from laminer.tagging.runtime import load
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.tagging.loading import load
+from laminer.tagging.options import TagOptions
 
 
 @reads_text
@@ -94,31 +92,25 @@ def tag(
     check_files(paths, output, to, advice=" To tag a text itself, use --text.")
     tagger = load(model, threads=threads, device=device, revision=revision)
     listed = labels_by_phrase(read_phrases(phrases or [], reading["encoding"]))
-    wanted = _wanted_labels(labels, tuple(sorted({*tagger.labels, *listed.values()})))
-    rules = PhraseRules(list(listed.items())) if listed else None
-    tag_many = partial(
-        tagger.tag_many, min_score=min_score, all_mentions=all_mentions, phrases=rules
+    wanted = [label.strip() for label in labels.split(",")] if labels else None
+    chosen = TagOptions(
+        labels=wanted, min_score=min_score, all_mentions=all_mentions, phrases=listed
     )
+    tagger.check_options(chosen)
+    tag_many = partial(tagger.tag_many, options=chosen)
 
     def from_files(paths: Sequence[str]) -> Iterator[Document]:
         for path in paths:
             read_options = ReadOptions(**reading, for_tagging=True)
             yield from formats.stream(path, read_options)
 
-    def tagged(paths: Sequence[str]) -> Iterator[Document]:
+    def results(*paths: str) -> Iterator[Document]:
         yield from tag_many(text or [])
         if all(p != STANDARD_INPUT and (Path(p).is_file() or Path(p).is_dir()) for p in paths):
             yield from tag_many(from_files(paths))
         else:
             for group in as_they_arrive(from_files(paths)):
                 yield from tag_many(group)
-
-    def filtered(document: Document) -> Document:
-        kept = tuple(entity for entity in document.entities if entity.label in wanted)
-        return dataclasses.replace(document, entities=kept, labels=frozenset(wanted))
-
-    def results(*paths: str) -> Iterator[Document]:
-        return map(filtered, tagged(paths)) if labels else tagged(paths)
 
     if output is not None and not text and mirror.is_wanted(paths, output):
         mirror.write(paths, output, results, format=to, scheme=scheme, overwrite=overwrite)
@@ -130,10 +122,3 @@ def tag(
         print_documents(results(*paths))
     else:
         write_standard_output(formats.render(results(*paths), to or "jsonl", scheme))
-
-
-def _wanted_labels(labels: str | None, known: tuple[str, ...]) -> set[str]:
-    wanted = {label.strip() for label in labels.split(",")} if labels else set(known)
-    if unknown := wanted.difference(known):
-        raise LaminerError(f"The model has no label {min(unknown)!r}. It has {', '.join(known)}.")
-    return wanted

@@ -7,7 +7,7 @@ padding, and a row reads the same whatever shares its lane.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, count
 from math import ceil
@@ -18,6 +18,8 @@ from laminer.features.lexicon import Lexicon
 from laminer.features.passages import Passage, Window
 from laminer.features.sentence_rows import lay_out_sentences
 from laminer.features.vectors import Arrays
+from laminer.features.vocabulary import memory_key
+from laminer.text.normalization import normal_form
 from laminer.text.tokens import Indices
 
 # What a place in a lane holds: one of these, or FIRST_TOKEN plus a token's index.
@@ -28,7 +30,7 @@ _STEP_GRAIN = 4  # PyTorch compiles its LSTM anew for each shape, so there shoul
 
 
 @dataclass(frozen=True)
-class Reading:
+class WindowSettings:
     """How much an architecture reads at once, which bounds its context and its memory."""
 
     by_sentence: bool = False  # a padded row per sentence (see `sentence_rows`) instead of lanes
@@ -46,8 +48,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Batch:
-    words: Arrays  # a row for each distinct word
-    # word_ids [tokens]: the token's row in `words`
+    words: list[str]  # distinct; `Vocabulary.encode` gives their features
+    # word_ids [tokens]: the token's index in `words`
     # spacing, sentences [tokens]: the white space before it, and its sentence's number
     # mentions [tokens]: a number below `tokens`, shared by a word's occurrences in one passage
     # lanes [steps, lanes], and slots [tokens]: each token's own place in the flattened lanes
@@ -56,29 +58,20 @@ class Batch:
 
 
 def make_batch(
-    passages: Sequence[Passage],
-    describe: Callable[[Sequence[str]], Arrays],
-    reading: Reading,
-    lexicon: Lexicon | None = None,
+    passages: Sequence[Passage], window_settings: WindowSettings, lexicon: Lexicon | None = None
 ) -> Batch:
-    """`describe` gives arrays for distinct words, among them their `memory_keys`."""
-    # Each new word gets the next number as it is looked up.
-    distinct: defaultdict[str, int] = defaultdict(count().__next__)
-    words = chain.from_iterable(passage.words for passage in passages)
-    word_ids = np.fromiter(map(distinct.__getitem__, words), np.int64)
-    described = describe(list(distinct))
-
+    words, word_ids = _numbered(chain.from_iterable(passage.words for passage in passages))
+    _, key_ids = _numbered(map(memory_key, map(normal_form, words)))
     lengths = [len(passage) for passage in passages]
     passage_ids = np.repeat(np.arange(len(passages)), lengths)
-    # Keys are hashes of 64 bits: adding a passage's number will not make two of them meet.
-    mentions = _group_numbers(described.pop("memory_keys")[word_ids] + passage_ids)
+    mentions = _group_numbers(key_ids[word_ids] + passage_ids * len(words))
 
     rows: list[Window] = []
     starts_sentence = np.zeros(len(word_ids), np.int64)
     sentence_starts: list[int] = []
     for offset, passage in zip(accumulate(lengths, initial=0), passages, strict=False):
         sentence_starts += [offset + start for start in passage.sentence_starts]
-        rows += [Window(*(offset + i for i in row)) for row in reading.rows(passage)]
+        rows += [Window(*(offset + i for i in row)) for row in window_settings.rows(passage)]
     starts_sentence[sentence_starts] = 1
     sentences = starts_sentence.cumsum() - 1
     tokens = {
@@ -89,11 +82,18 @@ def make_batch(
     }
     if lexicon is not None:
         tokens["matches"] = np.concatenate([lexicon.match(passage.words) for passage in passages])
-    if reading.by_sentence:
+    if window_settings.by_sentence:
         tokens |= lay_out_sentences(rows, passage_ids)
     else:
         tokens["lanes"], tokens["slots"] = _lay_out(rows, sentences)
-    return Batch(described, tokens)
+    return Batch(words, tokens)
+
+
+def _numbered(words: Iterable[str]) -> tuple[list[str], Indices]:
+    """The distinct words, and each word's index among them."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    indices = np.fromiter(map(numbers.__getitem__, words), np.int64)
+    return list(numbers), indices
 
 
 def _group_numbers(keys: Indices) -> Indices:

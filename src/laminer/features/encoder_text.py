@@ -9,7 +9,7 @@ import numpy as np
 
 from laminer.features.passages import Passage, Window, batched
 from laminer.features.vectors import Arrays
-from laminer.features.vocabulary import normal_form
+from laminer.text.normalization import normal_form
 
 MAX_WINDOW_PIECES = 440
 _CONTEXT_PIECES = 32

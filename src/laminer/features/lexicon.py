@@ -9,8 +9,9 @@ import numpy as np
 
 from laminer.errors import LaminerError
 from laminer.features.quantization import Floats
-from laminer.features.vocabulary import normal_form
-from laminer.text.tokens import TokenRule, split_text
+from laminer.text.normalization import normal_form
+from laminer.text.phrases import PhraseTable
+from laminer.text.tokens import TokenizerSettings, split_text
 
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
 _MAX_CATEGORIES = 250
@@ -36,11 +37,13 @@ class Lexicon:
     partial: bool
 
     @classmethod
-    def build(cls, entries: Iterable[tuple[str, str]], rule: TokenRule, partial: bool) -> Self:
+    def build(
+        cls, entries: Iterable[tuple[str, str]], tokenizer: TokenizerSettings, partial: bool
+    ) -> Self:
         """`entries` pairs phrases with categories."""
         phrases: dict[str, set[tuple[str, ...]]] = {}
         for phrase, category in entries:
-            if words := _keys(split_text(phrase, rule).words):
+            if words := _keys(split_text(phrase, tokenizer).words):
                 phrases.setdefault(category, set()).add(tuple(words))
         if len(phrases) > _MAX_CATEGORIES:
             raise LaminerError(
@@ -49,10 +52,10 @@ class Lexicon:
             )
         return cls({category: sorted(phrases[category]) for category in sorted(phrases)}, partial)
 
-    def recut(self, rule: TokenRule) -> Self:
-        """For a finer rule. Words that an older one split stay split."""
+    def recut(self, tokenizer: TokenizerSettings) -> Self:
+        """For a finer tokenizer. Words that the old one split stay split."""
         entries = ((" ".join(words), name) for name, own in self.phrases.items() for words in own)
-        return self.build(entries, rule, self.partial)
+        return self.build(entries, tokenizer, self.partial)
 
     @property
     def width(self) -> int:
@@ -74,34 +77,20 @@ class Lexicon:
         return marks.reshape(len(words), self.width)
 
     def _candidates(self, keys: list[str]) -> Iterator[tuple[_Match, int]]:
-        table = self._table
-        for start, key in enumerate(keys):
-            end = start + 1
-            while (found := table.get(key)) is not None:
-                for category, opens, closes in found:
-                    yield (
-                        _Match(not (opens and closes), start - end, start, opens, closes),
-                        category,
-                    )
-                if end == len(keys):
-                    break
-                key, end = f"{key} {keys[end]}", end + 1
+        for start, end, found in self._table.matches(keys):
+            for category, opens, closes in found:
+                yield _Match(not (opens and closes), start - end, start, opens, closes), category
 
     @cached_property
-    def _table(self) -> dict[str, tuple[tuple[int, bool, bool], ...]]:
-        """Word sequences that match, and with nothing under them those that lead to one."""
-        table: dict[str, tuple[tuple[int, bool, bool], ...]] = {}
+    def _table(self) -> PhraseTable[tuple[int, bool, bool]]:
+        """Each phrase or part of one: its category, and whether it opens and closes the phrase."""
+        table: PhraseTable[tuple[int, bool, bool]] = PhraseTable()
         for category, phrases in enumerate(self.phrases.values()):
             for words in phrases:
-                parts = [(words, True, True)]
+                table.add(words, (category, True, True))
                 for n in range(max(2, -(-len(words) // 2)), len(words)) if self.partial else ():
-                    parts += [(words[:n], True, False), (words[-n:], False, True)]
-                for part, opens, closes in parts:
-                    for n in range(1, len(part)):
-                        table.setdefault(" ".join(part[:n]), ())
-                    known = table.get(key := " ".join(part), ())
-                    if (category, opens, closes) not in known:
-                        table[key] = (*known, (category, opens, closes))
+                    table.add(words[:n], (category, True, False))
+                    table.add(words[-n:], (category, False, True))
         return table
 
 

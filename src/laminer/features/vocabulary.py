@@ -1,6 +1,5 @@
 """Everything that the network learns about a word from the word alone."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,11 +7,11 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from laminer.features.vectors import Arrays, WordVectors
 from laminer.settings.presets import Settings
+from laminer.text.normalization import normal_form
 
 PADDING, UNKNOWN_CHARACTER, WORD_EDGE = range(3)
 N_RESERVED_CHARACTERS = 3
@@ -21,16 +20,7 @@ N_SHAPES = 8
 
 # Of a longer word, the character network sees the two ends.
 _MAX_SPELLED = 16
-_PLAIN_PUNCTUATION = str.maketrans("‘’ʼ´“”„‐–—−", "''''\"\"\"----")
-_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
-
-
-def normal_form(word: str) -> str:
-    """The spelling that features are taken from. The document's own text is never changed."""
-    if word.isascii():
-        return word
-    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", word).translate(_PLAIN_PUNCTUATION))
 
 
 def clip(word: str, limit: int) -> str:
@@ -73,7 +63,6 @@ class Vocabulary:
             "characters": self._spell(forms),
             "shapes": shapes,
             "frequent_words": np.array(frequent, np.int64),
-            "memory_keys": np.array([hash(memory_key(form)) for form in forms], np.int64),
         }
 
     def _spell(self, forms: Sequence[str]) -> NDArray[np.int64]:

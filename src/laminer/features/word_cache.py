@@ -7,6 +7,7 @@ import numpy as np
 
 from laminer.features.vectors import Arrays
 
+CACHED_WORDS = 65_536
 _COMPUTED_AT_ONCE = 384
 
 

@@ -11,9 +11,10 @@ from typing import Any, Self
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, file_errors, needs_extra
-from laminer.tagging.folder import DEFAULT_MODEL, ModelFolder
-from laminer.tagging.hub import is_hub_name
-from laminer.tagging.runtime import load
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store.folder import ModelFolder
+from laminer.store.hub import is_hub_name
+from laminer.tagging.loading import load
 from laminer.tagging.tagger import Tagger
 
 with needs_extra("spacy"):

@@ -7,9 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from laminer.decoding.decoder import Decoder, row_maxima
+from laminer.decoding.forward_backward import ForwardBackward, Steps
 from laminer.features.quantization import Floats
-from laminer.tagging.decoder import Decoder, row_maxima
-from laminer.tagging.path_sums import PathSums, Steps
 from laminer.text.tagset import TagSet
 
 
@@ -74,7 +74,7 @@ def _layer_loss(
     shifts = row_maxima(both)
     signs = np.repeat([1.0, -1.0], n_tokens)
     with np.errstate(all="ignore"):  # a run that diverges is told by its loss
-        sums = PathSums(*decoder.potentials(both - shifts, pairs, steps, layer), steps)
+        sums = ForwardBackward(*decoder.potentials(both - shifts, pairs, steps, layer), steps)
         loss = (sums.log_totals() * signs[steps.firsts]).sum() + (shifts[:, 0] * signs).sum()
     # p(y_t-1 = i, y_t = j) ∝ before[t, i] moves[i, j] after[t, j]
     tokens = np.arange(2 * n_tokens)

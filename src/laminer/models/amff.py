@@ -6,7 +6,7 @@ Numbers in brackets are the paper's equations. docs/amff.md lists the readings t
 import torch
 from torch import Tensor, nn
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.layers.character_embedding import CharacterEmbedding
 from laminer.layers.dropout import Dropout
 from laminer.layers.recurrent import BiRNN
@@ -18,7 +18,9 @@ from laminer.settings.presets import AmffSettings
 
 class AmffNetwork(Network):
     # Attention is quadratic in a row, so few tokens are read at once.
-    reading = Reading(by_sentence=True, row_tokens=64, passage_tokens=256, batch_tokens=256)
+    window_settings = WindowSettings(
+        by_sentence=True, row_tokens=64, passage_tokens=256, batch_tokens=256
+    )
     word_inputs = ("vectors", "characters")
     context_inputs = ("word_ids", *TOKEN_INPUTS)
 

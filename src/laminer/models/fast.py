@@ -12,7 +12,7 @@ The `accurate` preset adds a language model's vector to each token before the Bi
 import torch
 from torch import Tensor, nn
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.features.vocabulary import N_SHAPES
 from laminer.layers.character_cnn import CharacterCNN
 from laminer.layers.character_embedding import CharacterEmbedding
@@ -29,7 +29,7 @@ _MATCH_SCALE = 4.0
 
 
 class FastNetwork(Network):
-    reading = Reading(batch_tokens=16_384)
+    window_settings = WindowSettings(batch_tokens=16_384)
     word_inputs = ("vectors", "characters", "shapes", "frequent_words")
     context_inputs = ("word_ids", "spacing", "mentions", "lanes", "slots")
     spells_any_length = True

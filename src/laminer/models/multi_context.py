@@ -6,7 +6,7 @@ Numbers in brackets are the paper's equations. docs/multi-context.md lists the r
 import torch
 from torch import Tensor, nn
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.features.vocabulary import RARE_WORD
 from laminer.layers.character_embedding import CharacterEmbedding
 from laminer.layers.character_rnn import CharacterRNN
@@ -64,7 +64,7 @@ class DocumentContext(nn.Module):
 
 
 class MultiContextNetwork(Network):
-    reading = Reading(
+    window_settings = WindowSettings(
         by_sentence=True,
         row_tokens=64,
         passage_tokens=2048,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.features.lexicon import Lexicon
 from laminer.features.vocabulary import Vocabulary
 from laminer.layers.crf import CRF
@@ -44,7 +44,7 @@ class Network(nn.Module, ABC):
     would. The language model is a part of the network only if it is fine-tuned.
     """
 
-    reading: Reading
+    window_settings: WindowSettings
     # The arrays of a `Batch` that each stage reads at tagging time.
     word_inputs: tuple[str, ...]
     context_inputs: tuple[str, ...]
@@ -59,7 +59,7 @@ class Network(nn.Module, ABC):
         self.evidence_widths = [part.width for part in (self.mix, self.lexicon) if part]
         self.crf = CRF(task.tags, n_layers=task.n_layers)
         if settings.pairwise_crf:  # a token then has as many scores as there are pairs of tags
-            self.reading = dataclasses.replace(self.reading, batch_tokens=256)
+            self.window_settings = dataclasses.replace(self.window_settings, batch_tokens=256)
 
     def evidence(self, tokens: Tensors) -> list[Tensor]:
         """[tokens, width] for each of `evidence_widths`"""

@@ -3,14 +3,16 @@
 import torch
 from torch import Tensor
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.layers.recurrent import BiRNN
 from laminer.layers.rows import TOKEN_INPUTS, Rows
 from laminer.models.network import Network, Tensors
 
 
 class SentenceNetwork(Network):
-    reading = Reading(by_sentence=True, row_tokens=64, passage_tokens=512, batch_tokens=1024)
+    window_settings = WindowSettings(
+        by_sentence=True, row_tokens=64, passage_tokens=512, batch_tokens=1024
+    )
     word_inputs: tuple[str, ...] = ("vectors", "characters", "frequent_words")
     context_inputs = ("word_ids", *TOKEN_INPUTS)
 

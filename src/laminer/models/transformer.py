@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.layers.dropout import Dropout
 from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.baselines import TransformerSettings
 
 
 class TransformerNetwork(Network):
-    reading = Reading(batch_tokens=2048)
+    window_settings = WindowSettings(batch_tokens=2048)
     word_inputs = ("shapes",)
     context_inputs = ()
 

@@ -5,18 +5,18 @@ Weights show where information could flow. They do not prove that it decided the
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from laminer.backends.onnx import OnnxBackend
 from laminer.documents import Document, Entity, Span
-from laminer.errors import LaminerError
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.features.passages import Passage
 from laminer.features.vectors import Arrays
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 # Keeps the mean of no occurrences at zero, and that of a few doubtful ones small.
 MEMORY_PRIOR = 0.1
@@ -58,19 +58,14 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Explainer:
-    rule: TokenRule
-    reading: Reading
-    # A passage -> the arrays of its batch, and the context graph's explanation outputs
-    notes: Callable[[Passage], Arrays] | None
+    tokenizer: TokenizerSettings
+    window_settings: WindowSettings
+    backend: OnnxBackend
     fusion_weights: Mapping[str, float]
 
-    def __call__(self, document: Document) -> Explanation:
-        if self.notes is None and not self.fusion_weights:
-            raise LaminerError(
-                "This model has nothing to show. `fast`, `accurate`, `amff` and `multi-context` "
-                "do, if they were saved in format version 2 or later."
-            )
-        tokens = tokenize(document, self.rule)
+    def evidence(self, document: Document) -> list[dict[str, list[Evidence]]]:
+        """For each of the document's entities, its heaviest sources by kind."""
+        tokens = tokenize(document, self.tokenizer)
         whole, owners = Passage.of(tokens), dict[int, list[tuple[Entity, int]]]()
         for entity in document.entities:
             own = range(*tokens.starts.searchsorted([entity.start, entity.end]))
@@ -78,10 +73,11 @@ class Explainer:
                 owners.setdefault(token, []).append((entity, len(own)))
         sums: defaultdict[Entity, defaultdict[str, Counter[Span]]]
         sums = defaultdict(lambda: defaultdict(Counter))
-        for shift, start, end, read_end in self.reading.passages(whole):
-            if self.notes is None or not (wanted := [t for t in range(start, end) if t in owners]):
+        for shift, start, end, read_end in self.window_settings.passages(whole):
+            if not (wanted := [t for t in range(start, end) if t in owners]):
                 continue
-            notes = self.notes(whole.part(shift, read_end))
+            features = self.backend.features([whole.part(shift, read_end)])
+            notes = features | self.backend.attention(features)
             for token in wanted:
                 for kind, first, last, weight in _weights(notes, token - shift):
                     span = tokens.starts.item(shift + first), tokens.ends.item(shift + last)
@@ -92,8 +88,7 @@ class Explainer:
             top = weights.most_common(_MOST_SOURCES)
             return [Evidence(a, b, document.text[a:b], round(w, 4)) for (a, b), w in top]
 
-        evidence = ({k: heaviest(w) for k, w in sums[e].items()} for e in document.entities)
-        return Explanation(document, self.fusion_weights, tuple(evidence))
+        return [{k: heaviest(w) for k, w in sums[e].items()} for e in document.entities]
 
 
 def _weights(notes: Arrays, token: int) -> _Weights:

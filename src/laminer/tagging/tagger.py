@@ -1,135 +1,191 @@
-"""A loaded model, as a program uses it."""
+"""A tagger: a list of recognizers and one merge policy."""
 
-import dataclasses
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from laminer.documents import Document, Entity
-from laminer.errors import LaminerError
-from laminer.tagging.explanation import Explainer, Explanation
-from laminer.tagging.finder import Finder, Finding
-from laminer.tagging.mentions import PhraseRules, with_all_mentions
+from laminer.errors import LaminerError, PathLike
+from laminer.store.folder import ModelFolder
+from laminer.store.saving import save_model
+from laminer.tagging.explanation import Evidence, Explanation
+from laminer.tagging.merging import MergePolicy
+from laminer.tagging.options import DEFAULT_OPTIONS, TagOptions
+from laminer.tagging.recognizers import Recognizer
+from laminer.tagging.recognizers.neural import NeuralRecognizer
 
 
 class Tagger:
-    """A loaded model; get one from `laminer.load` or `laminer.train`. Threads may share it."""
+    """Finds entities in text. `laminer.load` and `laminer.train` return one.
 
-    def __init__(
-        self,
-        finder: Finder,
-        earlier: Sequence[tuple[Finder, Sequence[str], Explainer]] = (),
-        explainer: Explainer | None = None,
-    ) -> None:
-        """`earlier` are the models that this one went on from, each with the labels left to it."""
-        self._finder, self._earlier, self._explainer = finder, earlier, explainer
+    Threads may share a tagger, and it can be pickled for other processes.
+
+    Args:
+        recognizers: The sources of its entities. Where two overlap, a rule's entity is kept, or
+            else the one with the higher score.
+        name: What to call it in messages and reports.
+
+    Attributes:
+        recognizers: As given. `Tagger([*tagger.recognizers, mine])` adds one of your own.
+        name: For a stored model, the name of its folder, or its name on the hub.
+    """
+
+    def __init__(self, recognizers: Iterable[Recognizer], name: str = "custom") -> None:
+        self.recognizers = tuple(recognizers)
+        self.name = name
+        self.folder: ModelFolder | None = None  # of a stored model
+        for recognizer in self.recognizers:
+            if not (hasattr(recognizer, "recognize") and hasattr(recognizer, "labels")):
+                raise LaminerError(
+                    f"{recognizer!r:.60} is not a recognizer. It needs `labels` and a method "
+                    "`recognize(documents, min_score)`; see laminer.Recognizer."
+                )
+
+    def __repr__(self) -> str:
+        kinds = ", ".join(type(recognizer).__name__ for recognizer in self.recognizers)
+        return f"<Tagger {self.name!r}: {', '.join(self.labels)} from {kinds}>"
 
     @property
     def labels(self) -> tuple[str, ...]:
-        kept = (label for _, labels, _ in self._earlier for label in labels)
-        return tuple(sorted({*self._finder.labels, *kept}))
+        """The labels that it can give, in alphabetical order."""
+        return _labels_of(self.recognizers)
 
     def tag(
-        self,
-        text: str | Document,
-        *,
-        min_score: float = 0,
-        all_mentions: bool = False,
-        phrases: Mapping[str, str] | None = None,
+        self, text: str | Document, options: TagOptions = DEFAULT_OPTIONS, **changes: Any
     ) -> Document:
-        """Find the entities of a text. A Document keeps all it has, except its entities.
+        """Find the entities of one text.
 
-        With `min_score` the result is every span of at least that probability, so below 0.5 it
-        has near misses too, which may overlap. `all_mentions` adds every other occurrence of a
-        name that was found. `phrases` maps phrases to the labels that they must get.
+        Args:
+            text: A string, or a Document, which keeps everything but its old entities.
+            options: Which entities to return.
+            **changes: Single fields of `TagOptions`, such as `labels=["PER"]` or `min_score=0.9`.
+
+        Returns:
+            The text with its entities.
         """
-        (document,) = self.tag_many(
-            [text], min_score=min_score, all_mentions=all_mentions, phrases=phrases
-        )
+        (document,) = self.tag_many([text], options, **changes)
         return document
 
     def tag_many(
-        self,
-        texts: Iterable[str | Document],
-        *,
-        min_score: float = 0,
-        all_mentions: bool = False,
-        phrases: Mapping[str, str] | PhraseRules | None = None,
+        self, texts: Iterable[str | Document], options: TagOptions = DEFAULT_OPTIONS, **changes: Any
     ) -> Iterator[Document]:
-        """Tag texts in order as `tag` does, reading ahead by about 16,000 words for each thread."""
+        """Tag a stream of texts in batches, which is much faster than calling `tag` on each.
+
+        Args:
+            texts: Strings or Documents. They are read ahead by about 16,000 words for each thread.
+            options: Which entities to return.
+            **changes: Single fields of `TagOptions`.
+
+        Returns:
+            An iterator with a Document for each text, in order. If reading `texts` fails, the
+                documents before the failure come first.
+        """
         if isinstance(texts, str | Document):
             raise LaminerError("tag_many takes several texts. For one, call tag.")
-        if not 0 <= min_score <= 1:
-            raise LaminerError(f"min_score is a probability from 0 to 1, not {min_score}.")
-        rules = phrases or None
-        if isinstance(rules, Mapping):
-            rules = _rules(tuple(rules.items()))
+        options = options.updated(changes)
+        self.check_options(options)
+        documents = (text if isinstance(text, Document) else Document(text) for text in texts)
+        return _tagged(documents, (*self.recognizers, *options.recognizers), options)
 
-        def finished(document: Document, entities: Sequence[Entity]) -> Document:
-            if min_score > deciding_score:
-                entities = [entity for entity in entities if (entity.score or 0) >= min_score]
-            if rules is not None:
-                entities = rules.apply(document, entities)
-            if all_mentions:
-                entities = with_all_mentions(document, entities)
-            return dataclasses.replace(
-                document, entities=tuple(entities), annotated=True, labels=None
+    def check_options(self, options: TagOptions) -> None:
+        """Raise a `LaminerError` if the options ask for a label that nothing can give."""
+        known = _labels_of((*self.recognizers, *options.recognizers)) if options.labels else ()
+        if unknown := set(options.labels or ()).difference(known):
+            raise LaminerError(
+                f"The model has no label {min(unknown)!r:.60}. It has {', '.join(known)}."
             )
 
-        # Which network's entity stands should not depend on a filter.
-        deciding_score = min(min_score, 0.5) if self._earlier else min_score
-        found = self._finder.find(texts, deciding_score)
-        for finder, labels, _ in self._earlier:
-            found = _with_earlier(found, finder, labels, deciding_score)
-        return (finished(*finding) for finding in found)
-
     def explain(self, text: str | Document) -> Explanation:
-        """The entities of one text, each with what the network weighed in finding it."""
-        if self._explainer is None:
-            raise LaminerError("Only a saved model can explain its results.")
+        """Tag one text, and show what the network weighed in finding each entity.
+
+        Raises:
+            LaminerError: If the model has no attention weights or document memory to show.
+        """
+        networks = [r for r in self.recognizers if isinstance(r, NeuralRecognizer)]
+        if not networks or networks[0].explainer is None:
+            raise LaminerError(
+                "This model has nothing to show. `fast`, `accurate`, `amff` and `multi-context` "
+                "do, if they were saved in format version 2 or later."
+            )
         document = self.tag(text)
-        explanation = self._explainer(document)
-        evidence, explained = list(explanation.evidence), set(self._finder.labels)
-        for _, labels, explainer in self._earlier:
-            own = explainer(document).evidence if explainer.notes else [{} for _ in evidence]
+        evidence: list[dict[str, list[Evidence]]] = [{} for _ in document.entities]
+        for network in reversed(networks):  # the newest network with a label explains it
+            own = network.explainer.evidence(document) if network.explainer else None
             for index, entity in enumerate(document.entities):
-                if entity.label in labels and entity.label not in explained:
-                    evidence[index] = own[index]
-            explained.update(labels)
-        return dataclasses.replace(explanation, evidence=tuple(evidence))
+                if entity.label in network.labels:
+                    evidence[index] = own[index] if own else {}
+        return Explanation(document, networks[0].explainer.fusion_weights, tuple(evidence))
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
+        """Write the model to a folder that `laminer.load` opens.
+
+        Args:
+            folder: A new or empty folder.
+            overwrite: Whether to replace a model that the folder already holds.
+
+        Raises:
+            LaminerError: If the tagger was built from recognizers, as a folder holds no code.
+        """
+        if self.folder is None:
+            raise LaminerError(
+                "Only a tagger from `load` or `train` can be saved, as a model folder holds no "
+                "code. Save that one, and add your own recognizers after loading it."
+            )
+        save_model(self.folder.contents(), folder, overwrite=overwrite)
 
 
-_rules = lru_cache(maxsize=1)(PhraseRules)  # calls of `tag` tend to repeat one list
+def _labels_of(recognizers: Iterable[Recognizer]) -> tuple[str, ...]:
+    return tuple(sorted({label for recognizer in recognizers for label in recognizer.labels}))
 
 
-def _with_earlier(
-    found: Iterator[Finding], finder: Finder, labels: Sequence[str], min_score: float
-) -> Iterator[Finding]:
-    """Both networks' entities. The later one never saw text like the earlier one's, and takes many
-    of its names for its own labels; so where they overlap, the surer entity stands.
-    """
-    waiting: deque[Sequence[Entity]] = deque()
+def _tagged(
+    documents: Iterable[Document], recognizers: Sequence[Recognizer], options: TagOptions
+) -> Iterator[Document]:
+    failures: list[Exception] = []
 
-    def documents() -> Iterator[Document]:
-        for document, entities in found:
-            waiting.append(entities)
-            yield document
+    def until_failure() -> Iterator[Document]:
+        """The recognizers see a stream that ends, so they finish what they have read."""
+        try:
+            yield from documents
+        except Exception as error:
+            failures.append(error)
 
-    for document, entities in finder.find(documents(), min_score):
-        earlier = [entity for entity in entities if entity.label in labels]
-        later = _unless_outscored(waiting.popleft(), earlier, min_score)
-        yield document, [*later, *_unless_outscored(earlier, later, min_score)]
-
-
-def _unless_outscored(
-    entities: Sequence[Entity], rivals: Sequence[Entity], min_score: float
-) -> list[Entity]:
-    best: dict[int, float] = {}  # by offset
-    for rival in sorted(rivals, key=lambda rival: rival.score or 0):
-        if not min_score or (rival.score or 0) >= 0.5:  # a near miss puts nothing aside
-            best |= dict.fromkeys(range(rival.start, rival.end), rival.score or 0)
-    return [
-        entity
-        for entity in entities
-        if all(best.get(at, -1) < (entity.score or 0) for at in range(entity.start, entity.end))
+    policy, labels = MergePolicy(recognizers, options), options.labels
+    own, *copies = _copies(until_failure(), len(recognizers) + 1)
+    streams = [
+        iter(recognizer.recognize(copy, policy.min_score))
+        for recognizer, copy in zip(recognizers, copies, strict=True)
     ]
+    for document in own:
+        predictions = list(map(_next_prediction, streams, recognizers))
+        entities = tuple(policy.merge(document, predictions))
+        yield replace(document, entities=entities, annotated=True, labels=labels)  # type: ignore[arg-type]
+    if failures:
+        raise failures[0]
+
+
+def _copies(documents: Iterator[Document], count: int) -> list[Iterator[Document]]:
+    """Like `itertools.tee`, which would keep dozens of finished documents, however large."""
+    queues: list[deque[Document]] = [deque() for _ in range(count)]
+
+    def copy(own: deque[Document]) -> Iterator[Document]:
+        while True:
+            if not own:
+                if (document := next(documents, None)) is None:
+                    return
+                for queue in queues:
+                    queue.append(document)
+            yield own.popleft()
+
+    return list(map(copy, queues))
+
+
+def _next_prediction(stream: Iterator[Sequence[Entity]], source: Recognizer) -> Sequence[Entity]:
+    entities = next(stream, None)
+    if not isinstance(entities, list | tuple) or not all(isinstance(e, Entity) for e in entities):
+        raise LaminerError(
+            f"{type(source).__name__}.recognize must give one list of laminer.Entity for each "
+            f"document, not {entities!r:.60}."
+        )
+    return entities

@@ -1,1 +1,1 @@
-"""Tokens, sentences, tag schemes, and the way between spans and tokens."""
+"""Tokens, sentences, tag schemes, alignment, the phrase matcher and the rules for overlaps."""

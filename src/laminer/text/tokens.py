@@ -1,4 +1,4 @@
-"""The tokenizer: one stored rule, applied alike in training and tagging."""
+"""The tokenizer: stored settings, applied alike in training and tagging."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True)
-class TokenRule:
+class TokenizerSettings:
     """How a model cuts raw text into tokens. The defaults resemble English newswire corpora."""
 
     word_joiners: str = "-&.'"  # kept inside a word: Oslo-based, AT&T, O'Dell
@@ -63,16 +63,17 @@ class Tokens:
         return len(self.words)
 
 
-def tokenize(document: Document, rule: TokenRule) -> Tokens:
-    """A document's given tokens or, if it has none, those that the rule finds."""
+def tokenize(document: Document, tokenizer: TokenizerSettings) -> Tokens:
+    """A document's given tokens or, if it has none, those that the tokenizer finds."""
     if document.sentences is not None:
         return _given_tokens(document.text, document.sentences)
-    return split_text(document.text, rule)
+    return split_text(document.text, tokenizer)
 
 
-def split_text(text: str, rule: TokenRule) -> Tokens:
+def split_text(text: str, tokenizer: TokenizerSettings) -> Tokens:
     # Letting go of the interpreter lock for each token would cost more than finding it.
-    parts = _pattern(rule).split(text, concurrent=False)  # gap, token, gap, ..., token, gap
+    # The parts are gap, token, gap, ..., token, gap.
+    parts = token_pattern(tokenizer).split(text, concurrent=False)
     offsets = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))
     words, starts, ends = parts[1::2], offsets[:-1:2], offsets[1::2]
 
@@ -101,7 +102,7 @@ def _given_tokens(text: str, sentences: Sentences) -> Tokens:
 
 
 def with_look_alikes(joiners: str) -> str:
-    """A rule's ' and - stand for their typographic forms too."""
+    """The joiners ' and - stand for their typographic forms too."""
     return joiners.replace("'", APOSTROPHES).replace("-", HYPHENS)
 
 
@@ -110,30 +111,30 @@ def _any_of(characters: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _pattern(rule: TokenRule) -> regex.Pattern[str]:
+def token_pattern(tokenizer: TokenizerSettings) -> regex.Pattern[str]:
     """One group that matches a token. Repeats are possessive, so time is linear, and those of
     groups are bounded, as the engine keeps a record of each.
     """
-    if rule.characters:
+    if tokenizer.characters:
         return regex.compile(f"({_SYMBOL})", regex.V1)
     joints = []
-    if rule.word_joiners:
+    if tokenizer.word_joiners:
         # Between two digits only the digit joiners apply. A full stop between a lower-case
         # letter and a capital is a missing space, as in "Oslo.Then".
         joints.append(
-            rf"(?={_any_of(with_look_alikes(rule.word_joiners))})"
+            rf"(?={_any_of(with_look_alikes(tokenizer.word_joiners))})"
             r"(?!(?<=\d).\d|(?<=\p{Ll}\p{M}{0,3})\.\p{Lu})"
-            + (rf"(?!{_CLITIC})." if rule.clitics else ".")
+            + (rf"(?!{_CLITIC})." if tokenizer.clitics else ".")
         )
-    if rule.digit_joiners:
-        joints.append(rf"(?<=\d){_any_of(with_look_alikes(rule.digit_joiners))}(?=\d)")
+    if tokenizer.digit_joiners:
+        joints.append(rf"(?<=\d){_any_of(with_look_alikes(tokenizer.digit_joiners))}(?=\d)")
     word = _RUN + (rf"(?:(?:{'|'.join(joints)}){_RUN}){{0,30}}+" if joints else "")
 
     abbreviated = [r"\p{Lu}\p{M}{0,3}", r"(?:\p{L}\p{M}{0,3}\.){1,5}\p{L}\p{M}{0,3}"]
-    abbreviated = abbreviated if rule.initials else []
+    abbreviated = abbreviated if tokenizer.initials else []
     spellings = {
         unicodedata.normalize(form, spelling)
-        for abbreviation in rule.abbreviations
+        for abbreviation in tokenizer.abbreviations
         for spelling in (abbreviation, abbreviation.upper())
         for form in ("NFC", "NFD")
     }
@@ -143,14 +144,14 @@ def _pattern(rule: TokenRule) -> regex.Pattern[str]:
 
     # Most tokens are plain letters or a comma before a space; trying that first saves time.
     choices = [r"[A-Za-z]++(?=,? )", r",(?= )"]
-    if rule.links:
+    if tokenizer.links:
         choices.append(r"(?:https?://|www\.)[!#-'*-;=?-Z_a-z~]{1,2000}(?<=[\w/])")
-    if rule.clitics:
+    if tokenizer.clitics:
         choices += [_NEGATION, rf"[A-Za-z]{{1,6}}(?={_NEGATION})", rf"(?<=[\w.]){_CLITIC}"]
-    if rule.prefixes:
-        choices.append(rf"(?<!\w){_any_of(rule.prefixes)}\w++")
+    if tokenizer.prefixes:
+        choices.append(rf"(?<!\w){_any_of(tokenizer.prefixes)}\w++")
     choices.append(word)
-    if rule.repeats:
+    if tokenizer.repeats:
         choices.append(r"\.\.++|--++")
     choices.append(_SYMBOL)
     return regex.compile(rf"(?=\S)({'|'.join(choices)})", regex.V1)

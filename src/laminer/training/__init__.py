@@ -15,8 +15,8 @@ from laminer.formats import as_items, read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
 from laminer.settings import with_named
-from laminer.tagging.folder import ModelFolder
-from laminer.tagging.runtime import load
+from laminer.store.folder import ModelFolder
+from laminer.tagging.loading import tagger_of
 from laminer.tagging.tagger import Tagger
 from laminer.training.inheritance import settings_from
 
@@ -106,7 +106,8 @@ def train(
             progress=progress,
             is_temporary=is_temporary,
         )
-        return load(Path(output))
+        folder = ModelFolder.open(Path(output))
+        return tagger_of(folder.in_memory() if is_temporary else folder)
 
 
 def _read_and_check(

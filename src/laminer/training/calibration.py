@@ -1,12 +1,11 @@
 """The CRF's temperature, chosen so that an entity's score is its chance of being right."""
 
 import math
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 
 from laminer.analysis.mistakes import name_key
 from laminer.documents import Document
-from laminer.features.passages import Passage, batched
-from laminer.features.quantization import Floats
+from laminer.features.passages import batched
 from laminer.text.alignment import trimmed_span
 from laminer.training.loop import Trainer
 
@@ -25,21 +24,14 @@ def fit_temperature(trainer: Trainer, dev: Sequence[Document], names: Container[
     dev = next(batched(dev, lambda document: len(document.text), _MAX_CHARACTERS), [])
     if sum(len(document.entities) for document in dev) < _MIN_ENTITIES:
         return 1.0
-    scorer = trainer.feeder.scorer(trainer.best)
-    recorded: list[Floats] = []
-
-    def record(passages: Sequence[Passage]) -> Callable[[], Floats]:
-        recorded.append(scorer(passages)())
-        return recorded[-1].copy
+    emitted = list(trainer.recognizer(trainer.best).emit(dev))
 
     def log_loss(temperature: float) -> float:
-        replay = iter(recorded)
-        source = (lambda _: next(replay).copy) if recorded else record
         losses: tuple[list[float], list[float]] = [], []  # on unseen names, and on seen ones
-        tagged = trainer.tagger(trainer.best, temperature, source).tag_many(dev)
-        for truth, guess in zip(dev, tagged, strict=True):
+        tagged = trainer.recognizer(trainer.best, temperature).decode(emitted, min_score=0)
+        for truth, predictions in zip(dev, tagged, strict=True):
             right = {(trimmed_span(entity), entity.label) for entity in truth.entities}
-            for entity in guess.entities:
+            for entity in predictions:
                 if truth.labels is None or entity.label in truth.labels:
                     score = entity.score or 0
                     is_right = (trimmed_span(entity), entity.label) in right

@@ -10,12 +10,15 @@ from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.features.vector_files import read_vectors
 from laminer.features.vectors import WholeWordVectors, WordVectors
-from laminer.features.vocabulary import Vocabulary, normal_form
+from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
-from laminer.tagging.folder import DEFAULT_MODEL, MANIFEST, ModelFolder
-from laminer.text.rule_fitting import fit_token_rule
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store.folder import ModelFolder
+from laminer.store.manifest import MANIFEST
+from laminer.text.normalization import normal_form
 from laminer.text.tagset import TagSet
-from laminer.text.tokens import TokenRule, split_text
+from laminer.text.tokenizer_fitting import fit_tokenizer
+from laminer.text.tokens import TokenizerSettings, split_text
 from laminer.training.dev_split import split_dev
 from laminer.training.examples import Example, cut_examples, make_examples
 
@@ -35,7 +38,7 @@ _MIN_WHOLE_TOKENS = 0.9
 class Corpus:
     training: list[Document]
     dev: list[Document]
-    rule: TokenRule
+    tokenizer: TokenizerSettings
     tags: TagSet
     n_layers: int
     vocabulary: Vocabulary
@@ -55,8 +58,8 @@ def prepare_corpus(
         training, dev = split_dev(training, settings.dev_share, settings.seed)
     else:
         dev = _annotated(dev, "dev")
-    rule = fit_token_rule(training)
-    examples = make_examples(training, rule, settings.max_nesting)
+    tokenizer = fit_tokenizer(training)
+    examples = make_examples(training, tokenizer, settings.max_nesting)
     labels = sorted({c.label for example in examples for layer in example.layers for c in layer})
     _check_labels(labels, dev)
     if settings.pairwise_crf and len(labels) > _MAX_PAIRWISE_LABELS:
@@ -70,7 +73,7 @@ def prepare_corpus(
     vectors = vectors or _load_vectors(settings)
     if vectors.width > 1:
         _warn_of_low_coverage(vectors, sample)
-    _warn_of_other_tokens(rule, sample)
+    _warn_of_other_tokens(tokenizer, sample)
 
     batch_tokens = batch_size(len(words), settings)
     examples = cut_examples(
@@ -82,7 +85,7 @@ def prepare_corpus(
     return Corpus(
         training,
         dev,
-        rule,
+        tokenizer,
         TagSet(tuple(labels)),
         max(len(example.layers) for example in examples),
         Vocabulary.fit(words, settings, vectors),
@@ -150,10 +153,10 @@ def _warn_of_low_coverage(vectors: WordVectors, sample: Sequence[str]) -> None:
         )
 
 
-def _warn_of_other_tokens(rule: TokenRule, sample: Sequence[str]) -> None:
+def _warn_of_other_tokens(tokenizer: TokenizerSettings, sample: Sequence[str]) -> None:
     """Word-segmented Chinese, for one, has tokens that no rule over characters can find."""
     words = [word for word in sample if word.isalpha()]
-    pieces = split_text(" ".join(words), rule)
+    pieces = split_text(" ".join(words), tokenizer)
     if len(words) < _MIN_WHOLE_TOKENS * len(pieces):
         logger.warning(
             "The tokenizer cuts raw text finer than the training data is cut. Tag tokenized text "

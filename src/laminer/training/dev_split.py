@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from laminer.documents import Document, Entity
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def _groups(documents: Sequence[Document]) -> list[list[Document]]:
 
 def _pieces(document: Document) -> Iterator[Document]:
     """A long document as several, cut before sentences where no entity goes across."""
-    tokens = tokenize(document, TokenRule())
+    tokens = tokenize(document, TokenizerSettings())
     crossed = {offset for e in document.entities for offset in range(e.start + 1, e.end)}
     cuts, last = [0], 0
     for token in tokens.sentence_starts.tolist():

@@ -12,8 +12,8 @@ from laminer.errors import LaminerError, PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
 from laminer.settings import with_named
 from laminer.settings.presets import StudentSettings
-from laminer.tagging.folder import ModelFolder
-from laminer.tagging.runtime import load
+from laminer.store.folder import ModelFolder
+from laminer.tagging.loading import load
 from laminer.tagging.tagger import Tagger
 from laminer.training import Data
 from laminer.training.inheritance import settings_from

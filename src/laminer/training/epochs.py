@@ -5,7 +5,7 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.features.passages import batched
 from laminer.settings.presets import Settings, StudentSettings
 from laminer.text.tokens import Indices
@@ -56,7 +56,7 @@ def layers_of(examples: Sequence[Example], n_layers: int) -> Collection[int]:
 
 
 def chain_lengths(
-    examples: Sequence[Example], allowed_openers: np.ndarray, reading: Reading
+    examples: Sequence[Example], allowed_openers: np.ndarray, window_settings: WindowSettings
 ) -> Indices:
     """A chain of the CRF is a row, and goes on wherever an entity does.
 
@@ -68,7 +68,7 @@ def chain_lengths(
         [
             offset + window.start
             for offset, example in zip(offsets, examples, strict=False)
-            for window in reading.rows(example.passage)
+            for window in window_settings.rows(example.passage)
         ]
     )
     can_start = np.all(allowed_openers[starts].any(axis=2), axis=1)

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from laminer.documents import Document, Entity
 from laminer.errors import shorten
-from laminer.features.batches import Reading
+from laminer.features.batches import WindowSettings
 from laminer.features.passages import Passage, Window
-from laminer.text.alignment import assign_layers, covered_tokens, crosses_block
+from laminer.text.alignment import covered_tokens, crosses_block
+from laminer.text.overlaps import assign_layers
 from laminer.text.schemes import Chunk
 from laminer.text.tagset import TagSet
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 logger = logging.getLogger(__name__)
 
@@ -81,13 +82,13 @@ class Example:
 
 
 def make_examples(
-    documents: Sequence[Document], rule: TokenRule, max_nesting: int
+    documents: Sequence[Document], tokenizer: TokenizerSettings, max_nesting: int
 ) -> list[Example]:
     """One example per document that has tokens. What cannot be learned is counted and reported."""
     problems: defaultdict[str, list[tuple[Document, Entity]]] = defaultdict(list)
     examples = []
     for number, document in enumerate(documents):
-        tokens = tokenize(document, rule)
+        tokens = tokenize(document, tokenizer)
         usable, unknown = {}, []
         covered = covered_tokens(document.entities, tokens)
         for entity, (chunk, exact) in zip(document.entities, covered, strict=True):
@@ -123,7 +124,7 @@ def cut_examples(examples: Sequence[Example], limit: int, by_sentence: bool) -> 
     """Pieces that fit a batch. Each remembers the longer passage that it was cut from."""
     pieces = []
     for example in examples:
-        for outer in Reading().passages(example.passage):
+        for outer in WindowSettings().passages(example.passage):
             whole = example.part(outer.read_start, outer.read_end)
             windows = whole.passage.windows(limit, _MAX_SENTENCES)
             for start, _, _, end in whole.sentences(limit) if by_sentence else windows:

@@ -10,9 +10,10 @@ import onnxscript.optimizer
 import torch
 from torch import Tensor, nn
 
+from laminer.backends import Backend, emissions_of
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.features.batches import Reading, make_batch
+from laminer.features.batches import WindowSettings, make_batch
 from laminer.features.passages import Passage, batched
 from laminer.features.vocabulary import Vocabulary
 from laminer.layers.branches import make_branches
@@ -20,9 +21,8 @@ from laminer.layers.encoders import Encoder
 from laminer.layers.notes import taking_notes
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
-from laminer.tagging.finder import Scorer
-from laminer.tagging.folder import Graph
-from laminer.text.tokens import TokenRule, split_text, tokenize
+from laminer.store.manifest import Graph
+from laminer.text.tokens import TokenizerSettings, split_text, tokenize
 
 _OPSET = 20
 _TOLERANCE = 2e-3
@@ -53,9 +53,9 @@ def export_graphs(
     """Everything is on the CPU. Each free axis of the sample is above 1, or it would be fixed."""
     cpu = torch.device("cpu")
     network.before_export()
-    passages = [Passage.of(split_text("A b c d. E f a", TokenRule()))] * 3
-    batch = make_batch(passages, vocabulary.encode, network.reading, network.lexicon)
-    arrays = to_tensors(batch.words | batch.tokens, cpu)
+    passages = [Passage.of(split_text("A b c d. E f a", TokenizerSettings()))] * 3
+    batch = make_batch(passages, network.window_settings, network.lexicon)
+    arrays = to_tensors(vocabulary.encode(batch.words) | batch.tokens, cpu)
     with torch.no_grad():
         arrays["word_states"] = network.eval().encode_words(arrays)
     context_inputs = ["word_states", *network.context_inputs]
@@ -117,23 +117,23 @@ def _export(
 
 
 def sample_batches(
-    documents: Sequence[Document], rule: TokenRule, reading: Reading
+    documents: Sequence[Document], tokenizer: TokenizerSettings, window_settings: WindowSettings
 ) -> list[list[Passage]]:
     """The first few thousand tokens."""
-    wholes = (Passage.of(tokenize(document, rule)) for document in documents)
+    wholes = (Passage.of(tokenize(document, tokenizer)) for document in documents)
     passages = (
         whole.part(window.read_start, window.read_end)
         for whole in wholes
-        for window in reading.passages(whole)
+        for window in window_settings.passages(whole)
     )
     sample = next(batched(passages, len, _CHECKED_TOKENS), [])
-    return list(batched(sample, len, reading.batch_tokens))
+    return list(batched(sample, len, window_settings.batch_tokens))
 
 
-def check_export(trained: Scorer, exported: Scorer, batches: list[list[Passage]]) -> None:
+def check_export(trained: Backend, exported: Backend, batches: list[list[Passage]]) -> None:
     for batch in batches:
-        expected = trained(batch)()
-        difference = np.abs(exported(batch)() - expected).max()
+        expected = emissions_of(trained, batch)
+        difference = np.abs(emissions_of(exported, batch) - expected).max()
         if not difference <= _TOLERANCE * max(1.0, np.abs(expected).max()):
             raise LaminerError(
                 f"The exported model's tag scores differ from the trained network's by "
@@ -142,9 +142,14 @@ def check_export(trained: Scorer, exported: Scorer, batches: list[list[Passage]]
             )
 
 
-def share_of_tags_changed(trained: Scorer, rounded: Scorer, batches: list[list[Passage]]) -> float:
+def share_of_tags_changed(
+    trained: Backend, rounded: Backend, batches: list[list[Passage]]
+) -> float:
     """Of the tokens, those whose highest score belongs to another tag after rounding."""
-    changed = [(trained(b)().argmax(-1) != rounded(b)().argmax(-1)).any(-1) for b in batches]
+    changed = [
+        (emissions_of(trained, b).argmax(-1) != emissions_of(rounded, b).argmax(-1)).any(-1)
+        for b in batches
+    ]
     return float(np.concatenate(changed).mean())
 
 

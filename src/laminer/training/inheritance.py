@@ -8,7 +8,7 @@ from typing import Any
 from laminer.errors import LaminerError, PathLike
 from laminer.settings import PRESETS, resolve_settings
 from laminer.settings.presets import Settings
-from laminer.tagging.folder import ModelFolder
+from laminer.store.folder import ModelFolder
 
 # The settings that the stored weights depend on
 _SHAPING = re.compile(

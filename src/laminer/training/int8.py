@@ -11,9 +11,9 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from laminer.backends.onnx import open_session
 from laminer.features.quantization import Floats
 from laminer.features.vectors import Arrays
-from laminer.tagging.runtime import open_session
 
 _MIN_WEIGHTS = 100_000
 # A few channels of a transformer's activations dwarf the rest. Dividing each by a power of its

@@ -22,7 +22,7 @@ from laminer.layers.encoders.character_lm import CharacterLM
 from laminer.layers.encoders.character_lm_files import DESCRIPTION, DIRECTIONS, WEIGHTS
 from laminer.reports.progress import TrainingProgress
 from laminer.settings.pretraining import PretrainSettings
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.tokens import TokenizerSettings, tokenize
 from laminer.training.optimizer import load_moments, moments
 from laminer.training.processes import Processes
 from laminer.training.workspace import Workspace, stored_tensors
@@ -117,7 +117,7 @@ def _characters(documents: Sequence[Document], seed: int) -> tuple[dict[str, int
     """The text as tagging will spell it, a sentence a line, as ids. 0 is any rare character."""
     lines = []
     for index in np.random.default_rng(seed).permutation(len(documents)):
-        passage = Passage.of(tokenize(documents[index], TokenRule()))
+        passage = Passage.of(tokenize(documents[index], TokenizerSettings()))
         for start, end in pairwise([*passage.sentence_starts, len(passage)]):
             # A space at each end, as either direction takes a word's vector from the one after it
             lines.append(f" {' '.join(spell_sentence(passage.words[start:end]))} \n")

@@ -20,12 +20,12 @@ from laminer.layers.encoders import Encoder
 from laminer.models import build_network
 from laminer.models.network import Network, Task
 from laminer.settings.presets import Settings
-from laminer.tagging.finder import Finder, Scorer
+from laminer.tagging.recognizers.neural import NeuralRecognizer
 from laminer.tagging.tagger import Tagger
 from laminer.training.epochs import Epochs, chain_lengths, layers_of
 from laminer.training.examples import Example
 from laminer.training.feature_cache import FeatureCache, digest_encoder
-from laminer.training.feeder import Feeder
+from laminer.training.feeder import Feeder, TorchBackend
 from laminer.training.material import Material
 from laminer.training.optimizer import load_moments, make_optimizer, moments, share_of_peak
 from laminer.training.processes import Processes
@@ -86,7 +86,9 @@ class Trainer:
         self.steps = 0
         self.history: list[dict[str, Any]] = []  # an entry per finished epoch
 
-        self._reading = dataclasses.replace(self.network.reading, row_tokens=settings.row_tokens)
+        self._window_settings = dataclasses.replace(
+            self.network.window_settings, row_tokens=settings.row_tokens
+        )
         self._epochs = Epochs(corpus, material.taught, settings)
         self._optimizer = make_optimizer(self.network, settings)
         self._weights: list[Tensor] = list(self.network.parameters())
@@ -102,12 +104,17 @@ class Trainer:
         assert self.network.mix is not None
         self.network.mix.measure(torch.from_numpy(sample))
 
-    def tagger(
-        self, network: Network, temperature: float = 1.0, scorer: Scorer | None = None
-    ) -> Tagger:
-        scorer = scorer or self.feeder.scorer(network)
-        decoder = network.crf.decoder(temperature)
-        return Tagger(Finder(self.corpus.rule, scorer, decoder, network.reading))
+    def recognizer(self, network: Network, temperature: float = 1.0) -> NeuralRecognizer:
+        return NeuralRecognizer(
+            self.corpus.tags.labels,
+            self.corpus.tokenizer,
+            network.window_settings,
+            TorchBackend(self.feeder, network),
+            network.crf.decoder(temperature),
+        )
+
+    def tagger(self, network: Network, temperature: float = 1.0) -> Tagger:
+        return Tagger([self.recognizer(network, temperature)])
 
     @property
     def best_epoch(self) -> int:
@@ -169,9 +176,11 @@ class Trainer:
 
     def _loss(self, examples: Sequence[Example]) -> Tensor:
         tags = self.corpus.tags
-        inputs = self.feeder.feed(self.network, [e.passage for e in examples], self._reading)
+        inputs = self.feeder.feed(
+            self.network, [e.passage for e in examples], self._window_settings
+        )
         allowed = np.concatenate([e.allowed_tags(tags, self.corpus.n_layers) for e in examples])
-        lengths = chain_lengths(examples, allowed[..., tags.openers], self._reading)
+        lengths = chain_lengths(examples, allowed[..., tags.openers], self._window_settings)
         return self._objective(inputs, allowed, lengths)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:

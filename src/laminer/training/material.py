@@ -9,7 +9,7 @@ from laminer.features.lexicon import Lexicon
 from laminer.formats.phrases import read_phrases
 from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import Settings
-from laminer.tagging.folder import ModelFolder
+from laminer.store.folder import ModelFolder
 from laminer.training.collaboration import prepare_corpora
 from laminer.training.corpus import Corpus, prepare_corpus
 from laminer.training.examples import Example
@@ -43,9 +43,9 @@ def completed(material: Material, settings: Settings, old: ModelFolder | None) -
     corpus, lexicon = material.corpus, old.lexicon() if old else None
     if settings.lexicon:
         phrases = read_phrases(settings.lexicon)
-        lexicon = Lexicon.build(phrases, corpus.rule, settings.partial_matches)
+        lexicon = Lexicon.build(phrases, corpus.tokenizer, settings.partial_matches)
     elif lexicon is not None:
-        lexicon = lexicon.recut(corpus.rule)
+        lexicon = lexicon.recut(corpus.tokenizer)
     if old is None:
         return dataclasses.replace(material, lexicon=lexicon)
     corpus = dataclasses.replace(corpus, vocabulary=extended(old.vocabulary(), corpus.vocabulary))

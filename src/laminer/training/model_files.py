@@ -14,10 +14,12 @@ import safetensors.numpy
 
 from laminer.analysis.mistakes import by_familiarity, name_keys
 from laminer.analysis.scores import evaluate
+from laminer.backends.onnx import OnnxBackend
 from laminer.documents import Document
 from laminer.reports.model_card import model_card
-from laminer.tagging import folder
-from laminer.tagging.runtime import INT8_ENCODER, OnnxScorer
+from laminer.store import manifest as stored
+from laminer.store.folder import ModelFolder, vocabulary_files
+from laminer.store.manifest import INT8_ENCODER, Earlier, Manifest
 from laminer.tagging.tagger import Tagger
 from laminer.training.calibration import fit_temperature
 from laminer.training.corpus import source_names
@@ -38,18 +40,20 @@ _MAX_TAGS_CHANGED = 0.01
 _RANGE_WINDOWS = 6
 
 
-def stage_model(trainer: Trainer, preset: str, workspace: Workspace) -> folder.Manifest:
+def stage_model(trainer: Trainer, preset: str, workspace: Workspace) -> Manifest:
     """Write the model beside its place, and check that it computes what was trained."""
-    corpus, trained = trainer.corpus, trainer.feeder.scorer(trainer.best)
-    batches = sample_batches(corpus.dev or corpus.training, corpus.rule, trainer.best.reading)
+    corpus, trained = trainer.corpus, trainer.recognizer(trainer.best).backend
+    batches = sample_batches(
+        corpus.dev or corpus.training, corpus.tokenizer, trainer.best.window_settings
+    )
     int8 = trainer.settings.int8_encoder
     while True:
         workspace.stage(model_files(trainer, preset, int8))
-        staged = folder.ModelFolder.open(workspace.staging)
-        check_export(trained, OnnxScorer(staged, 2, "cpu", exact=True), batches)
+        staged = ModelFolder.open(workspace.staging)
+        check_export(trained, OnnxBackend(staged, 2, "cpu", exact=True), batches)
         if INT8_ENCODER not in staged.manifest.graphs:
             return staged.manifest
-        changed = share_of_tags_changed(trained, OnnxScorer(staged, 2, "cpu"), batches)
+        changed = share_of_tags_changed(trained, OnnxBackend(staged, 2, "cpu"), batches)
         if changed <= _MAX_TAGS_CHANGED:
             return staged.manifest
         logger.warning(
@@ -74,15 +78,15 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
                 rounded,
             )
     files = {graph.file: content for graph, content in graphs.values()}
-    files |= folder.vocabulary_files(corpus.vocabulary)
+    files |= vocabulary_files(corpus.vocabulary)
     if encoder is not None:
-        files[folder.ENCODER_TEXT] = json.dumps(encoder.text.description).encode()
-    files[folder.WEIGHTS] = stored_tensors(network.state_dict())
+        files[stored.ENCODER_TEXT] = json.dumps(encoder.text.description).encode()
+    files[stored.WEIGHTS] = stored_tensors(network.state_dict())
     if network.lexicon is not None:
-        files[folder.LEXICON] = json.dumps(dataclasses.asdict(network.lexicon)).encode()
+        files[stored.LEXICON] = json.dumps(dataclasses.asdict(network.lexicon)).encode()
     start = trainer.material.start
     names = name_keys(corpus.training) | ((start and start.folder.names()) or set())
-    files[folder.NAMES] = safetensors.numpy.save({"keys": np.array(sorted(names), np.uint32)})
+    files[stored.NAMES] = safetensors.numpy.save({"keys": np.array(sorted(names), np.uint32)})
     earlier, earlier_files = _earlier_models(start) if start else ([], {})
     files |= earlier_files
 
@@ -95,15 +99,15 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
     if start is not None:
         settings["vectors"] = start.folder.manifest.settings.get("vectors")
     tagger = trainer.tagger(network)
-    manifest = folder.Manifest(
-        format_version=folder.FORMAT_VERSION,
+    manifest = Manifest(
+        format_version=stored.FORMAT_VERSION,
         laminer_version=version("laminer"),
         preset=preset,
         settings=settings,
         labels=corpus.tags.labels,
-        token_rule=corpus.rule,
+        token_rule=corpus.tokenizer,
         temperature=fit_temperature(trainer, corpus.dev, names),
-        reading=network.reading,
+        reading=network.window_settings,
         graphs={name: graph for name, (graph, _) in graphs.items()},
         training={
             "files": [Path(name).name for name in source_names(corpus.training)],
@@ -118,14 +122,14 @@ def model_files(trainer: Trainer, preset: str, int8: bool = False) -> dict[str, 
         checksums={name: zlib.crc32(content) for name, content in files.items()},
         earlier=earlier,
     ).model_dump()
-    files[folder.MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
-    files[folder.CARD] = model_card(manifest).encode("utf-8", "replace")
+    files[stored.MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
+    files[stored.CARD] = model_card(manifest).encode("utf-8", "replace")
     return files
 
 
-def _earlier_models(start: Start) -> tuple[list[folder.Earlier], dict[str, bytes]]:
+def _earlier_models(start: Start) -> tuple[list[Earlier], dict[str, bytes]]:
     """The old networks that still have labels to find, and their files."""
-    parts: list[folder.Earlier] = []
+    parts: list[Earlier] = []
     files: dict[str, bytes] = {}
     for old, labels in [(start.folder, start.folder.manifest.labels), *start.folder.earlier()]:
         if kept := tuple(label for label in labels if label in start.kept):
@@ -133,8 +137,8 @@ def _earlier_models(start: Start) -> tuple[list[folder.Earlier], dict[str, bytes
                 f"earlier-{len(parts) + 1}-",
                 old.manifest.model_copy(update={"earlier": []}),
             )
-            parts.append(folder.Earlier(prefix=prefix, labels=kept, manifest=own))
-            files |= {prefix + name: old.read(name) for name in own.files if name != folder.VECTORS}
+            parts.append(Earlier(prefix=prefix, labels=kept, manifest=own))
+            files |= {prefix + name: old.read(name) for name in own.files if name != stored.VECTORS}
     return parts, files
 
 

@@ -10,8 +10,8 @@ from laminer.analysis.mistakes import CORRECT, SPURIOUS, WRONG_TYPE, outcomes
 from laminer.features.passages import batched
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
-from laminer.tagging.folder import ModelFolder
-from laminer.tagging.runtime import tagger_of
+from laminer.store.folder import ModelFolder
+from laminer.tagging.loading import tagger_of
 from laminer.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)

@@ -11,9 +11,9 @@ from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings, StudentSettings
-from laminer.tagging.folder import ModelFolder
-from laminer.text.rule_fitting import fit_token_rule
+from laminer.store.folder import ModelFolder
 from laminer.text.tagset import TagSet
+from laminer.text.tokenizer_fitting import fit_tokenizer
 from laminer.text.tokens import UNKNOWN_SPACE
 from laminer.training.corpus import MIN_PASSAGE_TOKENS, Corpus, batch_size, n_epochs, prepare_corpus
 from laminer.training.examples import Example, cut_examples, make_examples
@@ -58,10 +58,10 @@ class Lessons:
             return Material(corpus, (), corpus.training)
 
         # The tokens must reach the edges of the teacher's entities too.
-        if (rule := fit_token_rule([*corpus.training, *documents])) != corpus.rule:
-            own = make_examples(corpus.training, rule, settings.max_nesting)
-            corpus = dataclasses.replace(corpus, rule=rule, examples=_cut(own, corpus))
-        taught = make_examples(documents, rule, settings.max_nesting)
+        if (tokenizer := fit_tokenizer([*corpus.training, *documents])) != corpus.tokenizer:
+            own = make_examples(corpus.training, tokenizer, settings.max_nesting)
+            corpus = dataclasses.replace(corpus, tokenizer=tokenizer, examples=_cut(own, corpus))
+        taught = make_examples(documents, tokenizer, settings.max_nesting)
         examples = [*corpus.examples, *taught]
         assert isinstance(settings, StudentSettings)
         n_tokens = sum(map(len, corpus.examples)) + min(

@@ -13,8 +13,8 @@ from laminer.errors import LaminerError, PathLike
 from laminer.features.passages import batched
 from laminer.formats.io.outputs import write_file
 from laminer.reports.progress import with_bar
-from laminer.tagging.folder import ModelFolder
-from laminer.tagging.runtime import tagger_of
+from laminer.store.folder import ModelFolder
+from laminer.tagging.loading import tagger_of
 from laminer.tagging.tagger import Tagger
 from laminer.training.cache import cache_folder
 

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import logging
-import os
-import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -18,12 +16,10 @@ from torch import Tensor
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, file_errors
-from laminer.tagging.folder import MANIFEST
+from laminer.store import saving
+from laminer.store.manifest import MANIFEST
 
 logger = logging.getLogger(__name__)
-
-# Files that an old model may have and a new one lack
-_OPTIONAL_FILES = re.compile(r"encoder(_int8)?\.(onnx|json)|lexicon\.json|earlier-\d+-.+")
 
 
 class Workspace:
@@ -44,11 +40,7 @@ class Workspace:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the output for this run, or refuse before any time is spent."""
-        if os.path.ismount(self.output) or self.output == Path.cwd():
-            raise LaminerError(
-                f"A model is renamed into its place, and {self._name} cannot be replaced. Name a "
-                f"folder inside it, such as {Path(self._name, 'model')}."
-            )
+        saving.check_replaceable(self._name)
         lock = FileLock(self._folder / "lock", blocking=False)
         with file_errors("write", self._name):
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -90,18 +82,7 @@ class Workspace:
         self._check_output()
 
     def _check_output(self) -> None:
-        if not self.output.exists() or (self.output.is_dir() and not any(self.output.iterdir())):
-            return
-        if not self._holds_model():
-            raise LaminerError(f"{self._name} exists and is not a model. Choose a new folder.")
-        if not self._overwrite:
-            raise LaminerError(
-                f"{self._name} already holds a model. Choose another folder, or add --overwrite."
-            )
-
-    def _holds_model(self) -> bool:
-        manifest = self.output / self._manifest
-        return manifest.is_file() and b"laminer_version" in manifest.read_bytes()
+        saving.check_vacant(self._name, self._overwrite, self._manifest)
 
     def load_checkpoint(
         self, identity: Mapping[str, Any]
@@ -130,31 +111,18 @@ class Workspace:
         notes = {"identity": identity, "progress": progress, "overwrite": self._overwrite}
         partial = self._checkpoint.with_suffix(".partial")
         with self._saving(partial):
-            _write(partial, stored_tensors(tensors, {"notes": json.dumps(notes)}))
+            saving.write_durably(partial, stored_tensors(tensors, {"notes": json.dumps(notes)}))
             partial.replace(self._checkpoint)
 
     def stage(self, files: Mapping[str, bytes]) -> None:
         with self._saving(self.staging):
-            shutil.rmtree(self.staging, ignore_errors=True)
-            self.staging.mkdir()
-            for name, content in files.items():
-                _write(self.staging / name, content)
+            saving.write_folder(files, self.staging)
 
     def publish(self) -> None:
-        """Rename the staged model into place. Files that a user added to an old one move over."""
+        """Rename the staged model into place."""
         with self._saving(self.output):
             self._check_output()
-            if self.output.exists():
-                shutil.rmtree(self._previous, ignore_errors=True)
-                self.output.rename(self._previous)
-            self.staging.rename(self.output)
-            if self._previous.exists():
-                for path in self._previous.iterdir():
-                    if not (
-                        _OPTIONAL_FILES.fullmatch(path.name) or (self.output / path.name).exists()
-                    ):
-                        path.rename(self.output / path.name)
-                shutil.rmtree(self._previous)
+            saving.move_into_place(self.staging, self.output, self._previous)
             self._checkpoint.unlink(missing_ok=True)
 
     @contextmanager
@@ -172,13 +140,6 @@ class Workspace:
 def stored_tensors(tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> bytes:
     """On a GPU an LSTM's weights share one block of memory, which safetensors would refuse."""
     return safetensors.torch.save({k: t.cpu() for k, t in tensors.items()}, notes)
-
-
-def _write(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def digest_documents(documents: Sequence[Document]) -> str:

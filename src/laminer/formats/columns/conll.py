@@ -20,8 +20,9 @@ from laminer.formats.io.inputs import InputFile, suffix
 from laminer.formats.losses import PARTIAL, one_kind, storable
 from laminer.formats.options import ReadOptions, WriteOptions
 from laminer.text import schemes
-from laminer.text.alignment import assign_layers, covered_tokens
-from laminer.text.tokens import TokenRule, tokenize
+from laminer.text.alignment import covered_tokens
+from laminer.text.overlaps import assign_layers
+from laminer.text.tokens import TokenizerSettings, tokenize
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]
 def _table(document: Document, scheme: str, losses: Counter[str]) -> str:
     if document.sentences is None:
         document = _tokenized_at_entities(document)
-    tokens = tokenize(document, TokenRule())
+    tokens = tokenize(document, TokenizerSettings())
     covered = covered_tokens(document.entities, tokens)
     chunks = [chunk for chunk, exact in covered if exact]
     outer = next(iter(assign_layers(chunks)[0]), [])
@@ -86,7 +87,7 @@ def _table(document: Document, scheme: str, losses: Counter[str]) -> str:
 
 def _tokenized_at_entities(document: Document) -> Document:
     """Give raw text tokens, with further cuts at entity edges so that columns can hold them."""
-    tokens = tokenize(document, TokenRule())
+    tokens = tokenize(document, TokenizerSettings())
     edges = {edge for entity in document.entities for edge in (entity.start, entity.end)}
     spans = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
     sentences = tuple(

@@ -7,7 +7,8 @@ from laminer.errors import LaminerError
 from laminer.formats.format import Format
 from laminer.formats.options import WriteOptions
 from laminer.formats.plain import text
-from laminer.text.alignment import NameFinder, trimmed_span
+from laminer.text.alignment import trimmed_span
+from laminer.text.phrases import PhraseMatcher
 
 
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
@@ -23,7 +24,7 @@ def _redacted(document: Document) -> str:
     # A name that is hidden in one place would be given away by another where it was missed.
     labels = {name: e.label for e in document.entities for name in (e.text.upper(), e.text)}
     spans = [(*trimmed_span(entity), entity.label) for entity in document.entities]
-    spans += [(a, b, labels[name]) for a, b, name in NameFinder(labels).find(document.text)]
+    spans += PhraseMatcher(labels.items(), match_case=True).find_all(document.text)
     pieces, position = [], 0
     for start, end, label in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= position:

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from laminer.documents import MAX_CHARACTERS, Document
 from laminer.errors import LaminerError, PathLike
-from laminer.tagging.folder import DEFAULT_MODEL
-from laminer.tagging.runtime import load
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.tagging.loading import load
 
 ENTITIES, ERROR = "entities", "laminer_error"
 # Stated, because a batch without entities would otherwise get another type than the rest.

@@ -19,7 +19,8 @@ from laminer.integrations.ray.cluster import connected
 from laminer.integrations.ray.output import Output
 from laminer.integrations.ray.plan import Shard, make_plan
 from laminer.integrations.ray.worker import Job, model_digest, tag_shard
-from laminer.tagging.folder import DEFAULT_MODEL, ModelFolder
+from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store.folder import ModelFolder
 
 logger = logging.getLogger("laminer")
 

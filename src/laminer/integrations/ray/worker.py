@@ -22,7 +22,7 @@ from laminer.formats.records import dialects
 from laminer.integrations.ray.batches import ENTITIES, BatchTagger, with_columns
 from laminer.integrations.ray.output import Output
 from laminer.integrations.ray.plan import Shard, open_bytes, read_errors
-from laminer.tagging.folder import ModelFolder
+from laminer.store.folder import ModelFolder
 
 _QUOTED_BYTES = 1000  # of a bad record, in the errors file
 

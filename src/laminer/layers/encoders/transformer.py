@@ -15,7 +15,7 @@ from laminer.features.encoder_text import MAX_WINDOW_PIECES, PieceText
 from laminer.features.passages import Passage
 from laminer.layers.encoders.encoder import Encoder
 from laminer.settings.presets import Settings
-from laminer.text.tokens import TokenRule, split_text
+from laminer.text.tokens import TokenizerSettings, split_text
 
 # ONNX keeps a graph and its weights in one message of at most 2 GB.
 _MAX_PARAMETERS = 500_000_000
@@ -78,7 +78,7 @@ def read_transformer(settings: Settings) -> Transformer:
             }
         )
         encoder = Transformer(model, text, layers).eval()
-        encoder.read(Passage.of(split_text("A trial.", TokenRule())))
+        encoder.read(Passage.of(split_text("A trial.", TokenizerSettings())))
     if (size := model.num_parameters()) > _MAX_PARAMETERS:
         raise LaminerError(
             f"Up to layer {max(layers)}, {name} has {size:,} weights, and a model can hold "

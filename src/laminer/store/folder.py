@@ -1,147 +1,104 @@
-"""The model folder: its manifest, and reading its files with damage and danger detected."""
+"""A model's files, read with damage and danger detected."""
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import safetensors.numpy
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import ValidationError
 
 from laminer.errors import LaminerError, PathLike, file_errors
-from laminer.features.batches import Reading
 from laminer.features.encoder_text import EncoderText
 from laminer.features.lexicon import Lexicon
 from laminer.features.vectors import Arrays, WordVectors
 from laminer.features.vocabulary import Vocabulary
-from laminer.tagging import hub, vetting
-from laminer.text.tokens import TokenRule
-
-FORMAT_VERSION = 2
-BUNDLED = Path(__file__).parent.parent / "bundled"
-DEFAULT_MODEL = "english"
-
-MANIFEST = "model.json"
-CARD = "README.md"
-VOCABULARY = "vocabulary.json"
-ENCODER_TEXT = "encoder.json"
-LEXICON = "lexicon.json"
-NAMES = "names.safetensors"
-VECTORS = "vectors.safetensors"
-WEIGHTS = "weights.safetensors"
+from laminer.store import hub, validation
+from laminer.store.catalogue import BUNDLED, BUNDLED_MODELS, DEFAULT_MODEL
+from laminer.store.manifest import (
+    CARD,
+    ENCODER_TEXT,
+    FORMAT_VERSION,
+    LEXICON,
+    MANIFEST,
+    NAMES,
+    VECTORS,
+    VOCABULARY,
+    WEIGHTS,
+    Manifest,
+)
 
 _MAX_MANIFEST_BYTES = 20_000_000
-
-# A plain name, so that a manifest cannot point outside its folder.
-FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
-
-
-class Graph(BaseModel):
-    file: FileName
-    inputs: list[str]
-    outputs: list[str]
-    explanations: list[str] = []  # further outputs, which tagging does not need
-
-
-class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    format_version: int
-    laminer_version: str
-    preset: str
-    settings: dict[str, Any]
-    labels: tuple[str, ...]
-    token_rule: TokenRule
-    temperature: Annotated[float, Field(gt=0, allow_inf_nan=False)]
-    reading: Reading = Reading()
-    # "word" runs per distinct word, "encoder" (if there is one) per window, "context" per batch.
-    graphs: dict[str, Graph]
-    training: dict[str, Any]
-    dev_scores: dict[str, Any] | None
-    checksums: dict[FileName, int]  # CRC-32 of every file but the manifest and the card
-    # The models that this one went on from and still needs, the latest first
-    earlier: list["Earlier"] = []
-
-    @field_validator("labels")
-    @classmethod
-    def _distinct_names(cls, labels: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(labels) or len(set(labels)) < len(labels):
-            raise ValueError("a label is empty or repeated")
-        return labels
-
-    @field_validator("reading")
-    @classmethod
-    def _reads_something(cls, reading: Reading) -> Reading:
-        sizes = reading.row_tokens, reading.passage_tokens, reading.batch_tokens
-        if any(size is not None and size < 1 for size in (*sizes, reading.passage_sentences)):
-            raise ValueError("tagging would never end")
-        return reading
-
-    @property
-    def all_labels(self) -> tuple[str, ...]:
-        """`labels` are only those of its own network."""
-        return tuple(sorted(set(self.labels).union(*(part.labels for part in self.earlier))))
-
-    @property
-    def files(self) -> list[str]:
-        """Those that Laminer reads, whatever else the checksums name."""
-        known = {VOCABULARY, ENCODER_TEXT, LEXICON, NAMES, VECTORS, WEIGHTS}
-        known.update(graph.file for graph in self.graphs.values())
-        for part in self.earlier:
-            known.update(part.prefix + name for name in part.manifest.files)
-        return sorted(known.intersection(self.checksums))
-
-
-class Earlier(BaseModel):
-    """Its files have a prefix, except the word vectors, which all share."""
-
-    prefix: FileName
-    labels: tuple[str, ...]  # those that it is still asked for
-    manifest: Manifest
 
 
 @dataclass(frozen=True)
 class ModelFolder:
     path: Path
-    manifest: Manifest
+    manifest: Manifest = field(hash=False, repr=False)
+    name: str
     commit: str | None = None  # of a model from the hub
-    prefix: str = ""  # of an earlier model within the folder
+    # If set, the content of each file, and nothing is read from `path`
+    files: Mapping[str, bytes] | None = field(default=None, compare=False, repr=False)
+    # For an older network: the model that holds it, and the prefix of its files there
+    owner: "ModelFolder | None" = None
+    prefix: str = ""
 
     @classmethod
     def open(cls, model: PathLike, revision: str | None = None) -> Self:
-        """A folder, the bundled model, or `org/name` on the hub. `./english` is a folder."""
+        """A folder, a bundled model, or `org/name` on the hub. `./english` is a folder."""
         if hub.is_hub_name(model, revision):
             path = hub.fetch(str(model), MANIFEST, revision).parent
             manifest = _read_manifest(path, model)
             for name in manifest.files:  # by commit, in case a branch moves meanwhile
                 hub.fetch(str(model), name, path.name)
-            return cls(path, manifest, path.name)
-        path = BUNDLED / DEFAULT_MODEL if model == DEFAULT_MODEL else Path(model)
-        return cls(path, _read_manifest(path, model))
+            return cls(path, manifest, str(model), path.name)
+        path = BUNDLED / model if model in BUNDLED_MODELS else Path(model)
+        return cls(path.absolute(), _read_manifest(path, model), path.resolve().name)
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, bytes], name: str) -> Self:
+        """A model in memory, from what `contents` gave."""
+        manifest = _parse_manifest(files.get(MANIFEST, b""), Path(name, MANIFEST), name)
+        return cls(Path(name), manifest, name, files=files)
+
+    def in_memory(self) -> Self:
+        """A copy that outlives the folder on disk."""
+        return replace(self, files=self.contents())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the files, so that it works on another machine too."""
+        if self.bundled and self.owner is None:
+            return ModelFolder.open, (self.name,)
+        return ModelFolder, tuple(vars(self if self.owner else self.in_memory()).values())
 
     @property
     def bundled(self) -> bool:
-        return self.path == BUNDLED / DEFAULT_MODEL
+        return self.path.parent == BUNDLED
 
     def read(self, name: str) -> bytes:
         path = self.path / (name if name == VECTORS else self.prefix + name)
-        with file_errors("read", path):
-            if name not in self.manifest.checksums or not path.is_file():
-                raise damaged(path, "is missing")
-            content = _own(path).read_bytes()
+        content = self._content(path) if name in self.manifest.checksums else None
+        if content is None:
+            raise damaged(path, "is missing")
         if zlib.crc32(content) != self.manifest.checksums[name]:
             raise damaged(path, "differs from the file that was saved")
         if not self.bundled and any(name == graph.file for graph in self.manifest.graphs.values()):
             with self.faults_named(name):
-                if danger := next(vetting.graph_dangers(content), None):
+                if danger := next(validation.graph_dangers(content), None):
                     raise LaminerError(
                         f"The model is refused: {path} {danger}. "
                         "Use a model as `laminer train` saved it."
                     )
         return content
+
+    def _content(self, path: Path) -> bytes | None:
+        if (files := (self.owner or self).files) is not None:
+            return files.get(path.name)
+        with file_errors("read", path):
+            return _own(path).read_bytes() if path.is_file() else None
 
     @contextmanager
     def faults_named(self, name: str = "") -> Iterator[None]:
@@ -190,17 +147,17 @@ class ModelFolder:
             return set(safetensors.numpy.load(self.read(NAMES))["keys"].tolist())
 
     def earlier(self) -> list[tuple["ModelFolder", tuple[str, ...]]]:
+        """The older networks of a fine-tuned model, each with the labels that are left to it."""
         return [
-            (ModelFolder(self.path, part.manifest, self.commit, part.prefix), part.labels)
-            for part in self.manifest.earlier
+            (replace(self, manifest=p.manifest, files=None, owner=self, prefix=p.prefix), p.labels)
+            for p in self.manifest.earlier
         ]
 
     def contents(self) -> dict[str, bytes]:
         """The files of a copy of this model."""
-        with file_errors("read", self.path):
-            plain = [name for name in (MANIFEST, CARD) if (self.path / name).is_file()]
-            files = {name: _own(self.path / name).read_bytes() for name in plain}
-        return files | {name: self.read(name) for name in self.manifest.files}
+        files = {name: self.read(name) for name in self.manifest.files}
+        plain = {name: self._content(self.path / name) for name in (MANIFEST, CARD)}
+        return files | {name: content for name, content in plain.items() if content is not None}
 
 
 def _read_manifest(folder: Path, model: PathLike) -> Manifest:
@@ -214,7 +171,10 @@ def _read_manifest(folder: Path, model: PathLike) -> Manifest:
             )
         if _own(path).stat().st_size > _MAX_MANIFEST_BYTES:
             raise damaged(path, f"has more than {_MAX_MANIFEST_BYTES:,} bytes")
-        content = path.read_bytes()
+        return _parse_manifest(path.read_bytes(), path, model)
+
+
+def _parse_manifest(content: bytes, path: Path, model: PathLike) -> Manifest:
     try:
         fields = json.loads(content)
         if fields["format_version"] > FORMAT_VERSION:
@@ -231,7 +191,8 @@ def _read_manifest(folder: Path, model: PathLike) -> Manifest:
 
 
 def _own(path: Path) -> Path:
-    if not vetting.stays_inside(path, path.parent):
+    """An installer may make links of the bundled files, as uv and Nix do."""
+    if path.parent.parent != BUNDLED and not validation.stays_inside(path, path.parent):
         raise LaminerError(
             f"The model is refused: {path} is a link to a file outside its folder. If you made "
             "the link, put the file itself in its place."

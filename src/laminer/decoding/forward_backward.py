@@ -1,6 +1,6 @@
-"""Sums over a CRF's paths, for many chains at once and with no padding.
+"""The forward-backward algorithm, for many chains at once and with no padding.
 
-Tagging takes the probabilities of spans from them, and training its loss and gradients.
+Tagging takes the probabilities of spans from it, and training its loss and gradients.
 """
 
 from itertools import pairwise
@@ -38,8 +38,8 @@ class Steps:
         self.tokens[0, self.forward] = self.tokens[1, self.backward] = tokens
 
 
-class PathSums:
-    """The forward and backward algorithms on rescaled probabilities: a small product a step.
+class ForwardBackward:
+    """Works on rescaled probabilities, so each step is one small matrix product.
 
     `scores` [tokens, tags] are at most about 0, include those for starting and ending, and are
     -inf where a tag is impossible. `moves` are [1, from, to], or in a pairwise CRF
@@ -102,10 +102,10 @@ class PathSums:
     def of_spans(self, starts: Indices, lengths: Indices, tags: Indices) -> Doubles:
         """p(y_s..y_e) = p(y_s) Π_{s < t ≤ e} p(y_t | y_t-1). The spans' `tags` lie end to end."""
         firsts = lengths.cumsum() - lengths
-        chances = np.empty(len(tags))
-        chances[firsts] = self.marginals(starts)[np.arange(len(starts)), tags[firsts]]
+        probabilities = np.empty(len(tags))
+        probabilities[firsts] = self.marginals(starts)[np.arange(len(starts)), tags[firsts]]
         tokens = np.arange(len(tags)) + (starts - firsts).repeat(lengths)
         later = np.flatnonzero(tokens != starts.repeat(lengths))
         following = self.given_previous(tokens[later], tags[later - 1])
-        chances[later] = following[np.arange(len(later)), tags[later]]
-        return np.multiply.reduceat(chances, firsts)
+        probabilities[later] = following[np.arange(len(later)), tags[later]]
+        return np.multiply.reduceat(probabilities, firsts)

@@ -8,7 +8,7 @@ from toy import assert_same_entities
 
 import laminer
 from laminer import LaminerError
-from laminer.tagging.folder import FORMAT_VERSION
+from laminer.store.manifest import FORMAT_VERSION
 
 STORED = Path(__file__).parent.parent / "stored"
 FILES = [
@@ -46,11 +46,12 @@ def test_a_newer_format_asks_for_an_upgrade(copy):
         laminer.load(copy)
 
 
-def test_a_folder_has_only_plain_files_and_no_local_paths(toy_model):
-    assert sorted(path.name for path in toy_model.iterdir()) == sorted(
+@pytest.mark.slow
+def test_a_folder_has_only_plain_files_and_no_local_paths(trained_model):
+    assert sorted(path.name for path in trained_model.iterdir()) == sorted(
         ["README.md", "names.safetensors", *FILES]
     )
-    for path in toy_model.iterdir():
+    for path in trained_model.iterdir():
         assert str(Path(laminer.__file__).parent).encode() not in path.read_bytes()
 
 

@@ -14,7 +14,7 @@ from toy import assert_same_entities, run
 
 import laminer
 from laminer import LaminerError
-from laminer.tagging.folder import ModelFolder
+from laminer.store.folder import ModelFolder
 
 STORED = Path(__file__).parent.parent / "stored"
 FILES = {path.name: path.read_bytes() for path in (STORED / "format-1").iterdir()}

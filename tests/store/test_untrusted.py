@@ -13,8 +13,9 @@ from onnx import TensorProto, helper
 
 import laminer
 from laminer import LaminerError
-from laminer.tagging import vetting
-from laminer.tagging.folder import BUNDLED, ModelFolder
+from laminer.store import validation
+from laminer.store.catalogue import BUNDLED
+from laminer.store.folder import ModelFolder
 
 STORED = Path(__file__).parent.parent / "stored/format-1"
 FILES = sorted(path.name for path in STORED.iterdir() if path.name != "README.md")
@@ -147,7 +148,7 @@ def test_a_graph_in_two_formats_at_once_is_refused(folder):
 def test_the_check_knows_every_place_that_onnx_has_for_a_tensor_or_a_node():
     kinds = {
         f"{kind.replace('Sparse', 'SparseTensor')}Proto": fields
-        for kind, fields in vetting._ONNX.items()
+        for kind, fields in validation._ONNX.items()
         if kind != "Entry"
     }
     for kind, fields in kinds.items():
@@ -162,7 +163,7 @@ def test_the_check_knows_every_place_that_onnx_has_for_a_tensor_or_a_node():
 def test_the_bundled_graphs_would_pass():
     graphs = list(BUNDLED.glob("*/*.onnx"))
     assert graphs
-    assert [d for graph in graphs for d in vetting.graph_dangers(graph.read_bytes())] == []
+    assert [d for graph in graphs for d in validation.graph_dangers(graph.read_bytes())] == []
 
 
 @pytest.mark.parametrize("name", ["../word.onnx", "/word.onnx", "a\\b", "C:b", "..", "a\n", "a\0"])

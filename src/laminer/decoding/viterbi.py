@@ -1,11 +1,11 @@
-"""The best legal path of each of many chains. Arguments are those of `PathSums`."""
+"""The best legal path of each of many chains. Arguments are those of `ForwardBackward`."""
 
 from itertools import pairwise
 
 import numpy as np
 
+from laminer.decoding.forward_backward import Steps
 from laminer.features.quantization import Floats
-from laminer.tagging.path_sums import Steps
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import Indices
 

@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from laminer.decoding.forward_backward import Doubles, ForwardBackward, Steps
+from laminer.decoding.viterbi import best_path
 from laminer.features.quantization import Floats
-from laminer.tagging.path_sums import Doubles, PathSums, Steps
-from laminer.tagging.viterbi import best_path
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import Indices
 
 _LEAST_SCORE = 1e-4  # bounds the number of spans
 
 
-class Found(NamedTuple):
+class DecodedSpans(NamedTuple):
     """Arrays with one entry per entity."""
 
     starts: Indices
@@ -41,7 +41,7 @@ class Decoder:
 
     def decode(
         self, emissions: Floats, lengths: Sequence[int], layer: int, min_score: float = 0
-    ) -> Found:
+    ) -> DecodedSpans:
         """`emissions` [tokens, tags] are one layer's, for chains laid end to end.
 
         Given a `min_score`, the result is every span that reaches it, on the best path or not.
@@ -52,7 +52,7 @@ class Decoder:
         if pairs.size:
             moves -= moves.max(axis=(1, 2), keepdims=True)
         if min_score:
-            sums = PathSums(scores / self.temperature, moves / self.temperature, steps)
+            sums = ForwardBackward(scores / self.temperature, moves / self.temperature, steps)
             # Scores are shown rounded, and one that is shown as the threshold should pass it.
             return self._likely_spans(sums, max(min_score - 5e-7, _LEAST_SCORE))
         path = best_path(scores, moves, steps, tags)
@@ -60,14 +60,14 @@ class Decoder:
         spelled = path[inside]
         starts = inside[tags.mask(tags.openers)[spelled]]
         ends = inside[tags.mask(tags.closers)[spelled]] + 1
-        chances = np.zeros(0)
+        probabilities = np.zeros(0)
         if len(starts):
             scores /= self.temperature
-            sums = PathSums(scores, moves / self.temperature, steps)
-            chances = sums.of_spans(starts, ends - starts, spelled)
-        return Found(starts, ends, tags.label_of[path[starts]], chances)
+            sums = ForwardBackward(scores, moves / self.temperature, steps)
+            probabilities = sums.of_spans(starts, ends - starts, spelled)
+        return DecodedSpans(starts, ends, tags.label_of[path[starts]], probabilities)
 
-    def _likely_spans(self, sums: PathSums, min_score: float) -> Found:
+    def _likely_spans(self, sums: ForwardBackward, min_score: float) -> DecodedSpans:
         """A span only loses probability as it grows, so few have to be followed."""
         single, begin, inner, end = (self.tags.block(prefix).start for prefix in "SBIE")
         n_labels = len(self.tags.labels)
@@ -75,20 +75,26 @@ class Decoder:
         starts, labels = np.nonzero(marginals[:, single : single + n_labels] >= min_score)
         found = [(starts, starts + 1, labels, marginals[starts, single + labels])]
         starts, labels = np.nonzero(marginals[:, begin : begin + n_labels] >= min_score)
-        chances, previous, length = marginals[starts, begin + labels], begin, 1
+        probabilities, previous, length = marginals[starts, begin + labels], begin, 1
         while len(starts):
-            following = chances[:, None] * sums.given_previous(starts + length, previous + labels)
-            ended, chances = (following[np.arange(len(starts)), t + labels] for t in (end, inner))
+            following = probabilities[:, None] * sums.given_previous(
+                starts + length, previous + labels
+            )
+            ended, probabilities = (
+                following[np.arange(len(starts)), t + labels] for t in (end, inner)
+            )
             previous, length = inner, length + 1
             kept = ended >= min_score
             found.append((starts[kept], starts[kept] + length, labels[kept], ended[kept]))
-            starts, labels, chances = (a[chances >= min_score] for a in (starts, labels, chances))
-        return Found(*map(np.concatenate, zip(*found, strict=True)))
+            starts, labels, probabilities = (
+                a[probabilities >= min_score] for a in (starts, labels, probabilities)
+            )
+        return DecodedSpans(*map(np.concatenate, zip(*found, strict=True)))
 
     def potentials(
         self, scores: Floats, pairs: Floats, steps: Steps, layer: int
     ) -> tuple[Floats, Floats]:
-        """The arguments of `PathSums`. `scores` are changed in place."""
+        """The arguments of `ForwardBackward`. `scores` are changed in place."""
         moves, start, end = (table[layer] for table in self._legal)
         scores[steps.firsts] += start
         scores[steps.lasts] += end

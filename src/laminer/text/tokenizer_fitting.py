@@ -1,6 +1,6 @@
-"""Choose the token rule that suits a training corpus.
+"""Choose the tokenizer settings that suit a training corpus.
 
-Given tokens show how the corpus was cut, and the rule imitates them. For raw text the rule gives
+Given tokens show how the corpus was cut, and the settings imitate them. For raw text they give
 up each way of joining that hides entity edges. Either way the choice is made once for the whole
 corpus: no single text is ever cut by looking at its own entities.
 """
@@ -14,7 +14,7 @@ import regex
 
 from laminer.documents import Document
 from laminer.text.alignment import trimmed_span
-from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenRule, split_text
+from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenizerSettings, split_text
 
 _JOINERS = "-&.'/,:_+"
 _PLAIN = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(HYPHENS, "-"))
@@ -28,23 +28,23 @@ _HIDDEN_SHARE = 0.002
 _SAMPLE_CHARACTERS = 1_000_000
 
 
-def fit_token_rule(documents: Sequence[Document]) -> TokenRule:
+def fit_tokenizer(documents: Sequence[Document]) -> TokenizerSettings:
     sentences = [
         [document.text[start:end].translate(_PLAIN) for start, end in sentence]
         for document in documents
         for sentence in document.sentences or ()
     ]
-    default = TokenRule(abbreviations=tuple(sorted(_ABBREVIATIONS.split())))
-    rule = _imitate(sentences, default) if sentences else default
+    default = TokenizerSettings(abbreviations=tuple(sorted(_ABBREVIATIONS.split())))
+    tokenizer = _imitate(sentences, default) if sentences else default
     raw = [document for document in documents if document.sentences is None and document.entities]
     stride = 1 + sum(len(document.text) for document in raw) // _SAMPLE_CHARACTERS
-    return _reach_edges(raw[::stride], rule)
+    return _reach_edges(raw[::stride], tokenizer)
 
 
-def _imitate(sentences: list[list[str]], default: TokenRule) -> TokenRule:
+def _imitate(sentences: list[list[str]], default: TokenizerSettings) -> TokenizerSettings:
     counts = Counter(word for sentence in sentences for word in sentence)
     if sum(n for word, n in counts.items() if len(word) == 1) > 0.98 * counts.total():
-        return TokenRule(characters=True)
+        return TokenizerSettings(characters=True)
     # Tokens are joined by spaces, so that one pattern finds a habit and another its opposite.
     text = "\n".join(" ".join(sentence) for sentence in sentences)
 
@@ -74,7 +74,7 @@ def _imitate(sentences: list[list[str]], default: TokenRule) -> TokenRule:
     }
     if initials:
         abbreviations |= {word for word in default.abbreviations if f" {word} . " not in text}
-    return TokenRule(
+    return TokenizerSettings(
         word_joiners=joiners(r"\p{L}", default.word_joiners),
         digit_joiners=joiners(r"\d", default.digit_joiners),
         clitics=keeps(r"(?<= )'s(?!\S)", r"(?:\w|' )(?:'s|(?<=' )s)(?!\S)", default.clitics),
@@ -88,34 +88,38 @@ def _imitate(sentences: list[list[str]], default: TokenRule) -> TokenRule:
     )
 
 
-def _reach_edges(documents: Sequence[Document], rule: TokenRule) -> TokenRule:
+def _reach_edges(documents: Sequence[Document], tokenizer: TokenizerSettings) -> TokenizerSettings:
     tolerance = _HIDDEN_SHARE * sum(len(document.entities) for document in documents)
-    hidden = _hidden_edges(documents, rule)
+    hidden = _hidden_edges(documents, tokenizer)
     while hidden > tolerance:
-        trials = [(_hidden_edges(documents, finer), finer) for finer in _finer_rules(rule)]
-        fewest, finer = min(trials, key=lambda trial: trial[0], default=(hidden, rule))
+        trials = [(_hidden_edges(documents, finer), finer) for finer in _finer_settings(tokenizer)]
+        fewest, finer = min(trials, key=lambda trial: trial[0], default=(hidden, tokenizer))
         if hidden - fewest <= tolerance:
             break
-        hidden, rule = fewest, finer
-    return rule
+        hidden, tokenizer = fewest, finer
+    return tokenizer
 
 
-def _finer_rules(rule: TokenRule) -> Iterator[TokenRule]:
-    for joiner in rule.word_joiners:
-        yield dataclasses.replace(rule, word_joiners=rule.word_joiners.replace(joiner, ""))
-    for joiner in rule.digit_joiners:
-        yield dataclasses.replace(rule, digit_joiners=rule.digit_joiners.replace(joiner, ""))
-    yield dataclasses.replace(rule, abbreviations=())
-    yield dataclasses.replace(rule, initials=False)
-    yield dataclasses.replace(rule, prefixes="")
-    yield dataclasses.replace(rule, links=False)
-    yield dataclasses.replace(rule, repeats=False)
+def _finer_settings(tokenizer: TokenizerSettings) -> Iterator[TokenizerSettings]:
+    for joiner in tokenizer.word_joiners:
+        yield dataclasses.replace(
+            tokenizer, word_joiners=tokenizer.word_joiners.replace(joiner, "")
+        )
+    for joiner in tokenizer.digit_joiners:
+        yield dataclasses.replace(
+            tokenizer, digit_joiners=tokenizer.digit_joiners.replace(joiner, "")
+        )
+    yield dataclasses.replace(tokenizer, abbreviations=())
+    yield dataclasses.replace(tokenizer, initials=False)
+    yield dataclasses.replace(tokenizer, prefixes="")
+    yield dataclasses.replace(tokenizer, links=False)
+    yield dataclasses.replace(tokenizer, repeats=False)
 
 
-def _hidden_edges(documents: Sequence[Document], rule: TokenRule) -> int:
+def _hidden_edges(documents: Sequence[Document], tokenizer: TokenizerSettings) -> int:
     hidden = 0
     for document in documents:
-        tokens = split_text(document.text, rule)
+        tokens = split_text(document.text, tokenizer)
         starts, ends = np.array([trimmed_span(entity) for entity in document.entities]).T
         hidden += np.isin(starts, tokens.starts, invert=True).sum()
         hidden += np.isin(ends, tokens.ends, invert=True).sum()

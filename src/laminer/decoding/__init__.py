@@ -1,0 +1,1 @@
+"""From tag scores to spans: Viterbi for the best path, forward-backward for probabilities."""

@@ -1,0 +1,1 @@
+"""Stored models: the folder format, the bundled models and the Hugging Face hub."""
