@@ -4,8 +4,8 @@ import logging
 import pytest
 from toy import marked
 
-from laminer import Document, Entity
-from laminer.analysis.checks import announce_checks, check_corpora
+from laminer import Document, Entity, LaminerError
+from laminer.analysis.checks import announce_checks, check, check_corpora
 from laminer.formats.problems import Problems
 
 CLEAN = [marked(f"[Oslo|LOC] won {n}") for n in range(10)] + [Document("Nothing here")]
@@ -64,3 +64,14 @@ def test_the_short_form_counts_each_kind(caplog):
     assert "13 annotated document(s) with 10 entities: LOC 10." in caplog.messages[0]
     assert "is also in" in caplog.messages[1]
     assert "(2 like this)" in caplog.messages[2]
+
+
+def test_check_takes_paths_and_annotations_in_memory(file):
+    path = file('{"text": "Oslo", "label": [[0, 4, "GPE"]]}\n{"text"\n', "a.jsonl")
+    report = check([path, ("To Lima", {"entities": [(3, 7, "LOC")]})], rename={"GPE": "LOC"})
+    assert (report.total.by_label, list(report.files)) == ({"LOC": 2}, [str(path), "Documents"])
+    assert report.problems[0].kind.name == "unreadable"
+    assert str(report).startswith("2 document(s), 2 entities, 3 problem(s).\n")
+    assert "a.jsonl, line 2: this is not JSON" in str(report)
+    with pytest.raises(LaminerError, match="no option 'colour'"):
+        check(path, colour="red")

@@ -1,13 +1,19 @@
 """What a corpus holds, and what in it would mislead training or flatter a score."""
 
+import inspect
 import logging
+import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from laminer import formats
 from laminer.analysis import corpus_checks, span_checks
 from laminer.documents import Document, Source
+from laminer.errors import LaminerError, PathLike
+from laminer.formats.labels import check_declared_paths
+from laminer.formats.options import ReadOptions
 from laminer.formats.problems import Kind, Problem, Problems
 
 logger = logging.getLogger(__name__)
@@ -47,9 +53,16 @@ class Counts:
 
 @dataclass(frozen=True)
 class CheckReport:
+    """The counts of all the data and of each path, and the problems that were found."""
+
     total: Counts
     files: dict[str, Counts]
     problems: list[Problem]  # the gravest first
+
+    def __str__(self) -> str:
+        counts = f"{self.total.documents:,} document(s), {self.total.by_label.total():,} entities"
+        lines = (f"{p.place}: {p.message}. {p.kind.remedy}".rstrip(". ") for p in self.problems)
+        return ".\n".join([f"{counts}, {len(self.problems):,} problem(s)", *lines]) + "."
 
     def to_dict(self) -> dict[str, Any]:
         return self.total.to_dict() | {
@@ -66,6 +79,24 @@ class CheckReport:
                 for kind, place, message in self.problems
             ],
         }
+
+
+def check(data: PathLike | Iterable[Any], **options: Any) -> CheckReport:
+    """Count the entities of annotated data, and list every problem with its place and remedy.
+
+    `data` is a path, several paths such as those of train, dev and test, or annotations in memory.
+    The options are those of `read`. What cannot be read is listed among the problems, not raised.
+    """
+    if unknown := options.keys() - inspect.signature(formats.read).parameters.keys():
+        raise LaminerError(f"check has no option {min(unknown)!r}. It takes those of laminer.read.")
+    reading = ReadOptions(**options, problems=Problems(thorough=True))
+    items = formats.as_items(data)
+    paths = [os.fspath(item) for item in items if formats.is_path(item)]
+    check_declared_paths(reading, paths)
+    corpora = {path: formats.read_whole(path, reading) for path in dict.fromkeys(paths)}
+    if others := [item for item in items if not formats.is_path(item)]:
+        corpora["Documents"] = formats.read_annotated(others, reading)
+    return check_corpora(corpora, reading.problems)
 
 
 def check_corpora(corpora: Corpora, problems: Problems) -> CheckReport:

@@ -1,9 +1,11 @@
 """The way from a file or folder to documents."""
 
 import gc
+import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
@@ -13,6 +15,7 @@ from laminer.formats.io import folders, inputs
 from laminer.formats.labels import Relabelling, check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
 from laminer.formats.problems import NO_TEXT, SKIPPED_FILE
+from laminer.formats.records.memory import as_documents, each_item
 
 T = TypeVar("T")
 
@@ -71,32 +74,41 @@ def read_whole(path: PathLike, options: ReadOptions) -> list[Document]:
 
 
 def read_annotated(
-    source: PathLike | Iterable[PathLike | Document], options: ReadOptions | None = None
+    source: PathLike | Iterable[Any], options: ReadOptions | None = None
 ) -> list[Document]:
     """Documents from a path, or a mix of paths and documents. A file must hold annotations."""
     options = options or ReadOptions()
     documents, relabel = [], Relabelling(options)
-    for item in as_items(source):
-        if isinstance(item, Document):
-            path = item.source.path if item.source else None
-            documents.append(relabel(item, relabel.declared_for(path)))
+    for are_paths, group in groupby(as_items(source), is_path):
+        if are_paths:
+            documents += [document for path in group for document in _annotated(path, options)]
             continue
-        found = read_whole(item, options)
-        if not any(document.text.strip() for document in found):
-            raise LaminerError(f"{item} is empty. Give a file with annotated text.")
-        if not any(document.annotated for document in found):
-            raise LaminerError(
-                f"{item} holds no annotations. Give an annotation tool's export, columns with a "
-                'token and its tag on each line (--format conll), or JSON lines with "text" and '
-                '"entities" (--format jsonl).'
-            )
-        documents += found
+        for document in as_documents(group, options):
+            path = document.source.path if document.source else None
+            documents.append(relabel(document, relabel.declared_for(path)))
     relabel.announce("The documents")
     return documents
 
 
+def _annotated(path: PathLike, options: ReadOptions) -> list[Document]:
+    found = read_whole(path, options)
+    if not any(document.text.strip() for document in found):
+        raise LaminerError(f"{path} is empty. Give a file with annotated text.")
+    if not any(document.annotated for document in found):
+        raise LaminerError(
+            f"{path} holds no annotations. Give an annotation tool's export, columns with a "
+            'token and its tag on each line (--format conll), or JSON lines with "text" and '
+            '"entities" (--format jsonl).'
+        )
+    return found
+
+
 def as_items(source: PathLike | Iterable[T]) -> list[PathLike | T]:
-    return [source] if isinstance(source, str) or not isinstance(source, Iterable) else list(source)
+    return list(each_item(source))
+
+
+def is_path(item: object) -> TypeGuard[PathLike]:
+    return isinstance(item, str | os.PathLike)
 
 
 def stream(path: PathLike, options: ReadOptions) -> Iterator[Document]:

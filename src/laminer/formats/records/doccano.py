@@ -67,7 +67,8 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
 
 def mention_of(span: Any, source: Source, options: ReadOptions) -> Mention:
     if isinstance(span, dict):
-        edges = [member(span, key, int, source) for key in ("start_offset", "end_offset")]
+        keys = ("start", "end") if "start" in span else ("start_offset", "end_offset")
+        edges = [member(span, key, int, source) for key in keys]
         span = [*edges, span.get("label")]
     if not isinstance(span, list) or len(span) < 3:
         raise LaminerError(f'{source}: {span!r:.40} is no span. One looks like [0, 4, "LOC"].')

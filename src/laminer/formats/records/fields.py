@@ -22,9 +22,13 @@ def typed(value: Any, kind: type[T], what: str, source: Source) -> T:
     ):
         value = int(value)
     if not isinstance(value, kind) or isinstance(value, bool):
-        found = "missing" if value is None else shorten(json.dumps(value, ensure_ascii=False))
+        found = "missing" if value is None else shorten(_as_written(value))
         raise LaminerError(f"{source}: {what} must be {_TYPE_NAMES[kind]}, and is {found}.")
     return value
+
+
+def _as_written(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=repr)
 
 
 def member(record: Any, key: str, kind: type[T], source: Source) -> T:
