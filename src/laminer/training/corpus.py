@@ -8,7 +8,7 @@ from pathlib import Path
 
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.features.vector_files import read_vectors
+from laminer.features.vector_files import bundled_vectors, read_vectors
 from laminer.features.vectors import WholeWordVectors, WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
@@ -76,9 +76,8 @@ def prepare_corpus(
     _warn_of_other_tokens(tokenizer, sample)
 
     batch_tokens = batch_size(len(words), settings)
-    examples = cut_examples(
-        examples, max(batch_tokens, MIN_PASSAGE_TOKENS), bool(settings.batch_sentences)
-    )
+    limit = settings.passage_tokens or max(batch_tokens, MIN_PASSAGE_TOKENS)
+    examples = cut_examples(examples, limit, bool(settings.batch_sentences))
     steps_per_epoch = min(len(examples), ceil(len(words) / batch_tokens))
     if settings.batch_sentences:
         steps_per_epoch = ceil(len(examples) / settings.batch_sentences)
@@ -134,7 +133,8 @@ def _check_labels(labels: Sequence[str], dev: Sequence[Document]) -> None:
 
 
 def _load_vectors(settings: Settings) -> WordVectors:
-    name = settings.vectors or DEFAULT_MODEL
+    if not (name := settings.vectors):
+        return bundled_vectors()
     if name == "none":
         return WholeWordVectors.empty()
     if name == DEFAULT_MODEL or Path(name, MANIFEST).is_file():

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, cast
 
 import numpy as np
+import safetensors.numpy
 
 from laminer.errors import LaminerError, file_errors
 from laminer.features.vector_files import encoder, fasttext, spacy, word2vec
@@ -15,6 +16,14 @@ from laminer.features.vector_files.table import Table
 from laminer.features.vectors import WholeWordVectors, WordVectors
 
 logger = logging.getLogger(__name__)
+
+BUNDLED_VECTORS = Path(__file__).parents[2] / "bundled/vectors/english-cased.safetensors"
+
+
+def bundled_vectors() -> WordVectors:
+    """The default table: 514,000 cased English words."""
+    with file_errors("read", BUNDLED_VECTORS):
+        return WordVectors.from_arrays(safetensors.numpy.load(BUNDLED_VECTORS.read_bytes()))
 
 
 def read_vectors(name: str, max_rows: int) -> WordVectors:
