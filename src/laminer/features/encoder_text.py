@@ -14,6 +14,7 @@ from laminer.text.normalization import normal_form
 MAX_WINDOW_PIECES = 440
 _CONTEXT_PIECES = 32
 _MAX_WORD_PIECES = 24
+_PADDED_PIECES = 256
 
 _SENTENCES_AT_ONCE = 32
 _ROW_TOKENS = 64
@@ -29,7 +30,12 @@ class EncoderText(ABC):
     @staticmethod
     def from_description(description: dict[str, Any]) -> "EncoderText":
         kinds: dict[str, Callable[[dict[str, Any]], EncoderText]]
-        kinds = {"pieces": PieceText, "bytes": ByteText, "characters": CharacterText}
+        kinds = {
+            "pieces": PieceText,
+            "sentence_pieces": SentencePieceText,
+            "bytes": ByteText,
+            "characters": CharacterText,
+        }
         return kinds[description["kind"]](description)
 
     @abstractmethod
@@ -81,6 +87,34 @@ class PieceText(EncoderText):
             pieces = self._tokenizer.encode(spelled, add_special_tokens=False).ids
             words.append(pieces[:limit] or [self.description["unknown_piece"]])
         return words
+
+
+class SentencePieceText(PieceText):
+    """Each sentence is read alone. A window has a padded row for each of several sentences."""
+
+    def windows(self, passage: Passage) -> Iterator[Arrays]:
+        """pieces and mask [rows, steps], and pooling [words, rows × steps]"""
+        rows: list[Arrays] = []
+        for start, end in pairwise([*passage.sentence_starts, len(passage)]):
+            for row in super().windows(passage.part(start, end)):
+                longest = max(len(other["pieces"]) for other in [*rows, row])
+                if rows and longest * (len(rows) + 1) > _PADDED_PIECES:
+                    yield _stacked(rows)
+                    rows = []
+                rows.append(row)
+        yield _stacked(rows)
+
+
+def _stacked(rows: list[Arrays]) -> Arrays:
+    bounds = np.cumsum([0, *(len(row["pooling"]) for row in rows)])
+    n_steps = max(len(row["pieces"]) for row in rows)
+    pieces, mask = np.zeros((2, len(rows), n_steps), np.int64)
+    pooling = np.zeros((bounds[-1], len(rows), n_steps), np.float32)
+    for index, (row, (first, stop)) in enumerate(zip(rows, pairwise(bounds), strict=True)):
+        length = len(row["pieces"])
+        pieces[index, :length], mask[index, :length] = row["pieces"], 1
+        pooling[first:stop, index, :length] = row["pooling"]
+    return {"pieces": pieces, "mask": mask, "pooling": pooling.reshape(bounds[-1], -1)}
 
 
 class ByteText(EncoderText):

@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 # Tokens read beyond a cut that an entity might cross.
 MARGIN = 8
+MAX_SENTENCES = 256  # of a passage, where attention between them is quadratic
 _MAX_WORD = 64
 
 

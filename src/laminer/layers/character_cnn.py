@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from laminer.layers.precision import large_product
+
 
 class CharacterCNN(nn.Module):
     """h = max over a word's characters of Conv(Mask(x)), with filters `window` characters wide."""
@@ -19,5 +21,6 @@ class CharacterCNN(nn.Module):
         """
         padded = nn.functional.pad(embedded, (0, 0, self.window // 2, self.window // 2))
         shifted = [padded[:, first : first + embedded.shape[1]] for first in range(self.window)]
-        responses = self.convolution(torch.cat(shifted, dim=2))
-        return (responses - 1e4 * ~mask[..., None]).max(dim=1).values
+        responses = large_product(torch.cat(shifted, dim=2).flatten(0, 1), self.convolution.weight)
+        responses = responses.unflatten(0, mask.shape) - 1e4 * ~mask[..., None]
+        return responses.max(dim=1).values + self.convolution.bias

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import torch
 from torch import Tensor, nn
 
 from laminer.layers.dropout import Dropout
@@ -31,6 +32,7 @@ class CharacterRNN(nn.Module):
     def forward(self, embedded: Tensor, mask: Tensor) -> Tensor:
         """embedded [words, characters, input width], mask [words, characters] -> [words, width]"""
         lengths = mask.sum(dim=1)
+        items = torch.arange(mask.numel(), device=mask.device).view(mask.shape)
         for layer in self.layers:
-            embedded = layer(self.dropout(embedded), lengths)
+            embedded = layer(self.dropout(embedded).flatten(0, 1), items, lengths)
         return final_states(embedded, lengths)

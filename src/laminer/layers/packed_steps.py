@@ -14,6 +14,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from laminer.layers.precision import padded_rows, product_type
+
 
 def _steps(sizes: list[int]) -> Iterator[tuple[slice, slice, slice]]:
     """A step's tokens, and its previous and new states in a table that begins with the initial."""
@@ -29,6 +31,10 @@ def _previous(table: Tensor, sizes: list[int]) -> Tensor:
 
 def _table(first: Tensor, n_tokens: int) -> Tensor:
     return torch.nn.functional.pad(first, (0, 0, 0, n_tokens))
+
+
+def _weight_gradient(d_gates: Tensor, previous: Tensor, dtype: torch.dtype) -> Tensor:
+    return (padded_rows(d_gates, dtype).mT @ padded_rows(previous, dtype)).to(d_gates.dtype)
 
 
 class LstmSteps(torch.autograd.Function):
@@ -49,6 +55,7 @@ class LstmSteps(torch.autograd.Function):
             cell = cells[:, after].addcmul_(f, cells[:, before]).addcmul_(i, g)
             torch.mul(o, cell.tanh(), out=states[:, after])
         ctx.save_for_backward(weight)
+        ctx.dtype = product_type(weight)
         ctx.run = gates, states, cells, sizes
         return states[:, sizes[0] :].clone()
 
@@ -71,7 +78,7 @@ class LstmSteps(torch.autograd.Function):
             d_states[:, before].baddbmm_(step.flatten(2), weight)
             torch.mul(d_cell, f[:, tokens], out=d_cells[:, before])
         d_gates = d_gates.flatten(2)
-        d_weight = d_gates.mT @ _previous(states, sizes)
+        d_weight = _weight_gradient(d_gates, _previous(states, sizes), ctx.dtype)
         return d_gates, d_weight, d_gates.sum(dim=1), d_states[:, : sizes[0]], None
 
 
@@ -92,6 +99,7 @@ class GruSteps(torch.autograd.Function):
             n.copy_(torch.addcmul(n, r, u[..., -width:]).tanh_())
             torch.lerp(n, states[:, before], z, out=states[:, after])
         ctx.save_for_backward(weight)
+        ctx.dtype = product_type(weight)
         ctx.run = gates, states, recurrent[..., -width:], sizes
         return states[:, sizes[0] :].clone()
 
@@ -111,4 +119,5 @@ class GruSteps(torch.autograd.Function):
         d_initial, d_outputs = d_states[:, : sizes[0]], d_states[:, sizes[0] :]
         d_inputs = torch.cat([d_recurrent[:, :, :2].flatten(2), by_n * d_outputs], dim=2)
         d_recurrent = d_recurrent.flatten(2)
-        return d_inputs, d_recurrent.mT @ previous, d_recurrent.sum(dim=1), d_initial, None
+        d_weight = _weight_gradient(d_recurrent, previous, ctx.dtype)
+        return d_inputs, d_weight, d_recurrent.sum(dim=1), d_initial, None

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from laminer.layers.packed_steps import GruSteps, LstmSteps
+from laminer.layers.precision import large_product, product_type
+from laminer.layers.rows import Rows
 
 # ONNX's order of the gates, as indices into PyTorch's.
 _GATE_ORDERS = {"LSTM": (0, 3, 1, 2), "GRU": (1, 0, 2)}
@@ -19,21 +21,29 @@ class BiRNN(nn.Module):
         self.kind, self.width = kind, width
         self.rnn = getattr(nn, kind)(input_width, width // 2, batch_first=True, bidirectional=True)
 
-    def forward(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None = None) -> Tensor:
-        """[rows, steps, input width] -> [rows, steps, width], forward then backward half.
+    def forward(
+        self, table: Tensor, items: Tensor, lengths: Tensor, initial: Tensor | None = None
+    ) -> Tensor:
+        """Read the rows table[items]: [n, input width], [rows, steps] -> [rows, steps, width].
 
-        A GRU's `initial` [rows, width] holds the two directions' first states in the same way.
+        The first half of the width is the forward direction, also in a GRU's `initial` states
+        [rows, width].
         """
         if initial is not None:
             initial = initial.unflatten(1, (2, -1)).transpose(0, 1).contiguous()
         if torch.onnx.is_in_onnx_export():
-            return self._run_in_onnx(inputs, lengths, initial)
-        if not inputs.is_cuda:
-            return self._run_on_cpu(inputs, lengths, initial)
+            return self._run_in_onnx(nn.functional.embedding(items, table), lengths, initial)
+        if not table.is_cuda:
+            return self._run_on_cpu(table, items, lengths, initial)
+        inputs = nn.functional.embedding(items, table)
         packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
         with torch.autocast(inputs.device.type, enabled=False):  # rounding adds up along a row
             outputs = self.rnn(packed.float(), None if initial is None else initial.float())[0]
         return pad_packed_sequence(outputs, batch_first=True, total_length=inputs.shape[1])[0]
+
+    def read(self, flat: Tensor, rows: Rows) -> Tensor:
+        """[items, input width] -> [items, width]"""
+        return rows.flatten(self(flat, rows.items, rows.lengths))
 
     def _weights(self) -> tuple[Tensor, ...]:
         """Of the input and of the state, then their biases, each [directions, gates, ...]"""
@@ -42,25 +52,27 @@ class BiRNN(nn.Module):
             for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
 
-    def _run_on_cpu(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
-        n_rows, n_steps, _ = inputs.shape
+    def _run_on_cpu(
+        self, table: Tensor, items: Tensor, lengths: Tensor, initial: Tensor | None
+    ) -> Tensor:
+        n_rows, n_steps = items.shape
         lengths, order = lengths.sort(descending=True, stable=True)
         steps, ranks = (torch.arange(n_steps)[:, None] < lengths).nonzero(as_tuple=True)
-        # [directions × tokens]: where in `inputs` each is read
+        # [directions × tokens]: where in `items` each is read
         places = (
             order[ranks] * n_steps + torch.stack([steps, lengths[ranks] - 1 - steps])
         ).flatten()
-        read = inputs.flatten(0, 1).index_select(0, places).unflatten(0, (2, -1))
         from_input, from_state, input_bias, state_bias = self._weights()
+        read = table.to(product_type(from_input)).index_select(0, items.flatten()[places])
         states = (LstmSteps if self.kind == "LSTM" else GruSteps).apply(
-            torch.baddbmm(input_bias[:, None], read, from_input.mT),
+            large_product(read.unflatten(0, (2, -1)), from_input).add_(input_bias[:, None]),
             from_state,
             state_bias,
-            inputs.new_zeros(2, n_rows, self.width // 2) if initial is None else initial[:, order],
+            table.new_zeros(2, n_rows, self.width // 2) if initial is None else initial[:, order],
             steps.bincount().tolist(),
         )
         halves = 2 * places + torch.arange(2).repeat_interleave(len(steps))
-        outputs = inputs.new_zeros(2 * n_rows * n_steps, self.width // 2)
+        outputs = table.new_zeros(2 * n_rows * n_steps, self.width // 2)
         return outputs.index_copy_(0, halves, states.flatten(0, 1)).view(n_rows, n_steps, -1)
 
     def _run_in_onnx(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:

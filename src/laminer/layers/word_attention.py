@@ -22,12 +22,11 @@ class AdditiveAttention(nn.Module):
 
     def forward(self, states: Tensor, rows: Rows) -> Tensor:
         """[tokens, width] -> [tokens, width]. Memory is tokens × steps × attention width."""
-        others = rows.items.index_select(0, rows.owners)  # [tokens, steps]
-        keys = nn.functional.embedding(others, self.key(states))
+        keys = rows.pad(self.key(states)).index_select(0, rows.owners)  # [tokens, steps, ...]
         scores = self.score(keys.add_(self.query(states)[:, None]).tanh_())[..., 0]
         weights = masked_softmax(scores, rows.mask.index_select(0, rows.owners))
         note("character_attention", weights)
-        context = (weights[:, None] @ nn.functional.embedding(others, states))[:, 0]
+        context = rows.flatten(rows.pad(weights) @ rows.pad(states))
         return self.output(torch.cat([context, states], dim=1)).tanh()
 
 

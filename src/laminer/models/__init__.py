@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from laminer.layers.initialization import initialize_glorot
 from laminer.models.amff import AmffNetwork
 from laminer.models.bilstm_cnn import BilstmCnnNetwork
 from laminer.models.bilstm_crf import BilstmCrfNetwork
@@ -30,4 +31,7 @@ _NETWORKS: dict[type, Callable[[Any, Task], Network]] = {
 
 def build_network(settings: presets.Settings, task: Task) -> Network:
     kind = next(kind for kind in type(settings).__mro__ if kind in _NETWORKS)
-    return _NETWORKS[kind](settings, task)
+    network = _NETWORKS[kind](settings, task)
+    if isinstance(settings, presets.PaperSettings) and settings.initialization == "glorot":
+        initialize_glorot(network)
+    return network

@@ -7,13 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from laminer.features.batches import WindowSettings
+from laminer.features.vocabulary import N_SHAPES
 from laminer.layers.character_embedding import CharacterEmbedding
-from laminer.layers.dropout import Dropout
+from laminer.layers.dropout import Blank, Dropout
 from laminer.layers.recurrent import BiRNN
 from laminer.layers.rows import TOKEN_INPUTS, Rows
 from laminer.models.amff_components import Sentences, WordAttention, Words, component_named
 from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.presets import AmffSettings
+
+_SHAPE_WIDTH = 16
 
 
 class AmffNetwork(Network):
@@ -21,12 +24,18 @@ class AmffNetwork(Network):
     window_settings = WindowSettings(
         by_sentence=True, row_tokens=64, passage_tokens=256, batch_tokens=256
     )
-    word_inputs = ("vectors", "characters")
+    word_inputs = ("vectors", "characters", "shapes")
     context_inputs = ("word_ids", *TOKEN_INPUTS)
 
     def __init__(self, settings: AmffSettings, task: Task) -> None:
         super().__init__(settings, task)
         self.vector_scale, self.vector_width = settings.vector_scale, task.vocabulary.vectors.width
+        self.blank_vector = Blank(settings.blank_vector_prob)
+        self.unknown_vector = None
+        if settings.use_unknown_vector:  # as long as the others, so that it attends to itself
+            self.unknown_vector = nn.Parameter(torch.randn(self.vector_width))
+        self.shapes = nn.Embedding(2 * N_SHAPES, _SHAPE_WIDTH) if settings.use_shape else None
+        self.shape_width = _SHAPE_WIDTH * settings.use_shape
         kinds = [component_named(name) for name in settings.components]
         self.characters = None
         if any(kind.reads_characters for kind in kinds):
@@ -41,26 +50,32 @@ class AmffNetwork(Network):
         self.fusion_weights = nn.Parameter(torch.ones(len(widths)))  # λ
         self.dropout = Dropout(settings.dropout)
         self.sentence_lstm = BiRNN(
-            "LSTM", input_width=sum(widths), width=2 * settings.sentence_width
+            "LSTM", input_width=sum(widths) + self.shape_width, width=2 * settings.sentence_width
         )
         self.scores = task.scores(self.sentence_lstm.width, settings.pairwise_crf)
 
     def encode_words(self, words: Tensors) -> Tensor:
-        vectors = self.vector_scale * words["vectors"]  # (1)
+        vectors = self.blank_vector(words["vectors"])
+        has_vector = vectors.abs().sum(dim=1) > 0
+        if self.unknown_vector is not None:
+            vectors = torch.where(has_vector[:, None], vectors, self.unknown_vector)
+        vectors = self.vector_scale * vectors  # (1)
         ids = words["characters"]
         embedded, mask = self.characters(ids) if self.characters else (None, None)  # (2)
         inputs = Words(vectors, ids, embedded, mask)
         own = [part.describe(inputs) for part in self.parts if part.own_width]
-        return torch.cat([vectors, *own], dim=1)
+        shapes = [self.shapes(2 * words["shapes"] + has_vector)] if self.shapes else []
+        return torch.cat([vectors, *own, *shapes], dim=1)
 
     def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
         rows = Rows.of_tokens(tokens)
         states = word_states.index_select(0, tokens["word_ids"])
-        vectors, *own = states.split([self.vector_width, *self.own_widths], dim=1)
+        widths = [self.vector_width, *self.own_widths, self.shape_width]
+        vectors, *own, shapes = states.split(widths, dim=1)
         sentences = Sentences(rows, self.word_attention(vectors, rows))  # (9-10)
         features = [part(x, sentences) for part, x in zip(self.parts, own, strict=True)]
         features += self.evidence(tokens)
         weighted = zip(self.fusion_weights.unbind(), features, strict=True)
-        fused = torch.cat([weight * feature for weight, feature in weighted], dim=1)  # (12)
-        read = rows.flatten(self.sentence_lstm(rows.pad(self.dropout(fused)), rows.lengths))
+        fused = torch.cat([*(weight * feature for weight, feature in weighted), shapes], 1)  # (12)
+        read = self.sentence_lstm.read(self.dropout(fused), rows)
         return self.scores(self.dropout(read)), []  # (13)

@@ -10,6 +10,7 @@ from laminer.errors import LaminerError
 from laminer.layers.character_cnn import CharacterCNN
 from laminer.layers.character_rnn import CharacterRNN
 from laminer.layers.dropout import Dropout
+from laminer.layers.precision import large_product
 from laminer.layers.recurrent import BiRNN
 from laminer.layers.rows import Rows
 from laminer.layers.word_attention import AdditiveAttention, dot_attention
@@ -100,6 +101,7 @@ class WordAttention(nn.Module):
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__()
         self.dropout = Dropout(settings.word_dropout)
+        self.attended_dropout = Dropout(settings.attended_dropout)
         self.lstm = None
         if settings.use_word_lstm:
             if vector_width % 2:
@@ -113,8 +115,9 @@ class WordAttention(nn.Module):
     def forward(self, vectors: Tensor, rows: Rows) -> Tensor:
         states = self.dropout(vectors)
         if self.lstm:
-            states = rows.flatten(self.lstm(rows.pad(states), rows.lengths))
-        return dot_attention(states, rows, self.scale) if self.use_attention else states
+            states = self.lstm.read(states, rows)
+        attended = dot_attention(states, rows, self.scale) if self.use_attention else states
+        return self.attended_dropout(attended)
 
 
 class WordGlobal(Component):
@@ -137,9 +140,10 @@ class WordLocal(Component):
         self.feed_forward = nn.Linear(vector_width, vector_width)
 
     def forward(self, described: Tensor, sentences: Sentences) -> Tensor:
-        rows, states = sentences.rows, self.feed_forward(sentences.attended)
+        rows, layer = sentences.rows, self.feed_forward
+        states = large_product(sentences.attended, layer.weight)
         following = rows.flatten(torch.cat([rows.items[:, 1:], rows.items[:, -1:]], dim=1))
-        return torch.maximum(states, states.index_select(0, following))
+        return torch.maximum(states, states.index_select(0, following)) + layer.bias
 
 
 _BUILT_IN = {

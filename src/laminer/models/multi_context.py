@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from laminer.features.batches import WindowSettings
+from laminer.features.passages import MAX_SENTENCES
 from laminer.features.vocabulary import RARE_WORD
 from laminer.layers.character_embedding import CharacterEmbedding
 from laminer.layers.character_rnn import CharacterRNN
@@ -59,7 +60,7 @@ class DocumentContext(nn.Module):
     def forward(self, states: Tensor, words: Rows, sentences: Rows) -> Tensor:
         """h^word [sentences, steps, d_wh] -> [sentences, d_sh]"""
         pooled = self.dropout(self.pooling(states, words.mask))
-        in_order = self.gru(sentences.pad(pooled), sentences.lengths)  # (5)
+        in_order = self.gru(pooled, sentences.items, sentences.lengths)  # (5)
         return sentences.flatten(self.attention(in_order, sentences.mask))  # (6-7)
 
 
@@ -67,8 +68,7 @@ class MultiContextNetwork(Network):
     window_settings = WindowSettings(
         by_sentence=True,
         row_tokens=64,
-        passage_tokens=2048,
-        passage_sentences=256,
+        passage_sentences=MAX_SENTENCES,
         batch_tokens=512,
     )
     word_inputs = ("vectors", "characters", "frequent_words")
@@ -132,7 +132,7 @@ class MultiContextNetwork(Network):
         def with_labels(place: str, *parts: Tensor) -> Tensor:  # Table 5
             return torch.cat([*parts, labels[place]] if place in labels else parts, dim=1)
 
-        bottom = self._read_bottom(rows.pad(self.dropout(with_labels("input", words))), rows)
+        bottom = self._read_bottom(self.dropout(with_labels("input", words)), rows)
         middle = with_labels("bottom", rows.flatten(bottom), *self.evidence(tokens))
         document = None
         if self.document_context:
@@ -143,8 +143,8 @@ class MultiContextNetwork(Network):
     def _read_bottom(self, inputs: Tensor, rows: Rows) -> Tensor:
         """h^word (2), [sentences, steps, d_wh]"""
         if self.sentence_start is None:
-            return self.bottom(inputs, rows.lengths)
-        start = self.sentence_start.expand(inputs.shape[0], -1)
+            return self.bottom(inputs, rows.items, rows.lengths)
+        start = self.sentence_start.expand(rows.items.shape[0], -1)
         return _after_start(self.bottom, self.dropout(start), inputs, rows)
 
     def _read_top(self, middle: Tensor, document: Tensor | None, rows: Rows) -> Tensor:
@@ -157,13 +157,15 @@ class MultiContextNetwork(Network):
             middle = middle + widened(document.index_select(0, rows.owners))
         if document is not None and self.document_fusion == "concatenate":
             middle = torch.cat([middle, document.index_select(0, rows.owners)], dim=1)
-        inputs = rows.pad(self.dropout(middle))
+        inputs = self.dropout(middle)
         if document is not None and self.document_fusion == "replace":
             return _after_start(self.top, self.dropout(widened(document)), inputs, rows)
         initial = document if self.document_fusion == "initialize" else None
-        return self.top(inputs, rows.lengths, initial)
+        return self.top(inputs, rows.items, rows.lengths, initial)
 
 
 def _after_start(gru: BiRNN, start: Tensor, inputs: Tensor, rows: Rows) -> Tensor:
     """Read `start` [sentences, width] at position 0, then drop that position."""
-    return gru(torch.cat([start[:, None], inputs], dim=1), rows.lengths + 1)[:, 1:]
+    firsts = torch.arange(start.shape[0], device=start.device)[:, None] + inputs.shape[0]
+    items = torch.cat([firsts, rows.items], dim=1)
+    return gru(torch.cat([inputs, start]), items, rows.lengths + 1)[:, 1:]

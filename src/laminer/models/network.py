@@ -58,6 +58,10 @@ class Network(nn.Module, ABC):
         self.lexicon = task.lexicon
         self.evidence_widths = [part.width for part in (self.mix, self.lexicon) if part]
         self.crf = CRF(task.tags, n_layers=task.n_layers)
+        if settings.passage_tokens:
+            self.window_settings = dataclasses.replace(
+                self.window_settings, passage_tokens=settings.passage_tokens
+            )
         if settings.pairwise_crf:  # a token then has as many scores as there are pairs of tags
             self.window_settings = dataclasses.replace(self.window_settings, batch_tokens=256)
 

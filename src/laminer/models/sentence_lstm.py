@@ -28,5 +28,4 @@ class SentenceNetwork(Network):
 
 def read_sentences(lstm: BiRNN, inputs: Tensor, tokens: Tensors) -> Tensor:
     """[tokens, input width] -> [tokens, width]"""
-    rows = Rows.of_tokens(tokens)
-    return rows.flatten(lstm(rows.pad(inputs), rows.lengths))
+    return lstm.read(inputs, Rows.of_tokens(tokens))

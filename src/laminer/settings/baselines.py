@@ -25,7 +25,6 @@ class BaselineSettings(PaperSettings):
     max_gradient_norm: Weight = 5.0
     n_frequent_words: Natural = 100_000
     min_word_count: Count = 1
-    lower_case_words: bool = True
 
 
 class BilstmCrfSettings(BaselineSettings):
@@ -68,7 +67,6 @@ class NeuralNerSettings(BaselineSettings):
 
     batch_sentences: Natural = 1
     learning_rate: Positive = 0.005
-    lower_case_words: bool = False
     character_width: Width = 25
     character_lstm_width: Width = 25  # per direction
     sentence_width: Width = 100
@@ -86,7 +84,6 @@ class ContextualStringsSettings(BaselineSettings):
     learning_rate: Positive = 0.1
     schedule: Schedule = "plateau"
     n_frequent_words: Natural = 0
-    lower_case_words: bool = False
     sentence_width: Width = 256
     dropout: Share = 0.5
     blank_token_prob: Share = 0.05
@@ -134,7 +131,6 @@ class CollaboNetSettings(BaselineSettings):
     learning_rate: Positive = 0.01
     schedule: Schedule = "decay"
     max_nesting: Count = 1
-    lower_case_words: bool = False
     solo_share: Share = 0.5  # of the epochs, before the models see each other
     character_width: Width = 30
     n_character_filters: Width = 200  # of each of the widths 3, 5 and 7

@@ -26,9 +26,13 @@ class Settings(BaseModel):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     epochs: Count | None = None  # by default `usual_epochs`, or enough for `min_steps`
     min_steps: Count = 500
+    patience: Natural = 0  # stop after this many epochs without a better dev F1; 0 means never
     batch_tokens: Count = 700  # less for a corpus so small that an epoch would have few steps
     batch_sentences: Natural = 0  # if set, batches are of shuffled sentences
+    group_by_length: bool = False  # whether such a batch holds sentences of like length
     row_tokens: Count = 64
+    # If set, training and tagging both cut documents at this length. Otherwise, at a batch's.
+    passage_tokens: Annotated[int, Field(ge=64, le=2048)] | None = None
     dev_share: Share = 0.1
     max_nesting: Count = 2
     keep_old_labels: Literal["unmarked", "all", "none"] = "unmarked"  # those of --from
@@ -43,6 +47,7 @@ class Settings(BaseModel):
 
     encoder: str = "none"  # a Hugging Face name, or a language model's folder
     encoder_layers: list[Count] = []  # by default three from the middle; fine-tuned, the last
+    encoder_context: Literal["document", "sentence"] = "document"  # what a transformer reads
     fine_tune_encoder: bool = False
     encoder_learning_rate: Positive = 2e-5
     encoder_cache_gb: Weight = 8.0
@@ -58,7 +63,7 @@ class Settings(BaseModel):
     weight_decay: Weight = 0.02
     max_gradient_norm: Weight = 1.0  # 0 means no clipping
     average_decay: Share = 0.995
-    mixed_precision: bool = True  # bfloat16, on a GPU only
+    mixed_precision: bool = True  # bfloat16, on a GPU or a CPU that has instructions for it
 
     swap_names_prob: Share = 0.1
     capitals_prob: Share = 0.03
@@ -156,30 +161,39 @@ class PaperSettings(Settings):
     lower_case_prob: Share = 0.0
     # Stored vectors have a mean square of 1. This gives 300 of them GloVe's usual length, 6.
     vector_scale: Positive = 0.35
+    initialization: Literal["glorot", "pytorch"] = "glorot"
 
 
 class AmffSettings(PaperSettings):
-    """Yang et al. 2020. The paper gives no sizes; these are those of its official code."""
+    """Yang et al. 2020, which gives no sizes. docs/amff.md compares its official code."""
 
-    usual_epochs: ClassVar[int] = 25
+    usual_epochs: ClassVar[int] = 15
 
-    batch_sentences: Natural = 16
-    schedule: Schedule = "constant"
-    max_gradient_norm: Weight = 0.0
+    batch_sentences: Natural = 32
+    group_by_length: bool = True
+    learning_rate: Positive = 4e-3
+    warmup_share: Share = 0.03
+    max_gradient_norm: Weight = 5.0
+    average_decay: Share = 0.995
+    wrong_tag_cost: Weight = 1.0
     n_frequent_words: Natural = 0
 
     components: Annotated[list[str], Field(min_length=1)] = ["CG", "CL", "WG", "WL"]
     use_attention: bool = True
     use_word_lstm: bool = False  # AMFF*
     scale_word_attention: bool = False
+    use_shape: bool = True  # a word's letter case, and whether it has a vector
+    use_unknown_vector: bool = True  # a learned vector, and not zeros, for words that have none
 
-    character_width: Width = 100
+    character_width: Width = 50
     character_lstm_width: Width = 25  # per direction
-    attention_width: Width = 200
+    attention_width: Width = 50
     n_character_filters: Width = 50
     sentence_width: Width = 100  # per direction
     dropout: Share = 0.5
     word_dropout: Share = 0.0
+    attended_dropout: Share = 0.2
+    blank_vector_prob: Share = 0.05
 
     @model_validator(mode="after")
     def _check_components(self) -> Self:
@@ -196,12 +210,13 @@ class MultiContextSettings(PaperSettings):
     usual_epochs: ClassVar[int] = 30
 
     encoder: str = ROBERTA
+    encoder_context: Literal["document", "sentence"] = "sentence"  # as ELMo reads
+    passage_tokens: Annotated[int, Field(ge=64, le=2048)] | None = 2048
     schedule: Schedule = "steps"
     max_gradient_norm: Weight = 5.0
     # Word vectors are fine-tuned, so each word of the training data has a trained part.
     n_frequent_words: Natural = 100_000
     min_word_count: Count = 1
-    lower_case_words: bool = True
 
     use_document_context: bool = True
     document_fusion: Literal["replace", "initialize", "add", "concatenate"] = "replace"

@@ -37,13 +37,23 @@ class Epochs:
         examples = [self._augment(chosen[i], generator) for i in generator.permutation(len(chosen))]
         if self._settings.batch_sentences:
             size = self._settings.batch_sentences / n_processes
-            # CollaboNet's corpora take their turns one after the other.
-            corpora = groupby(sorted(examples, key=_owner), _owner)
-            return [batch for _, own in corpora for batch in batched(own, lambda _: 1, size)]
+            # Where each corpus has a model of its own, they take their turns one after the other.
+            corpora = (list(own) for _, own in groupby(sorted(examples, key=_owner), _owner))
+            return [batch for own in corpora for batch in self._of_sentences(own, size, generator)]
         # A batch closes once it reaches its budget, so it overshoots by half an example.
         overshoot = sum(len(e) ** 2 for e in examples) // (2 * sum(map(len, examples)))
         budget = self._corpus.batch_tokens // n_processes - overshoot
         return list(batched(examples, len, max(budget, 1)))
+
+    def _of_sentences(
+        self, examples: list[Example], size: float, generator: np.random.Generator
+    ) -> list[list[Example]]:
+        if not self._settings.group_by_length:
+            return list(batched(examples, lambda _: 1, size))
+        # An RNN takes a step for each token of a batch's longest sentence.
+        blurred = generator.uniform(0.8, 1.2, len(examples)) * list(map(len, examples))
+        batches = list(batched((examples[i] for i in blurred.argsort()), lambda _: 1, size))
+        return [batches[i] for i in generator.permutation(len(batches))]
 
 
 def _owner(example: Example) -> int:

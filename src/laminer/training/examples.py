@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from laminer.documents import Document, Entity
 from laminer.errors import shorten
 from laminer.features.batches import WindowSettings
-from laminer.features.passages import Passage, Window
+from laminer.features.passages import MAX_SENTENCES, Passage, Window
 from laminer.text.alignment import covered_tokens, crosses_block
 from laminer.text.overlaps import assign_layers
 from laminer.text.schemes import Chunk
@@ -21,8 +21,6 @@ from laminer.text.tagset import TagSet
 from laminer.text.tokens import TokenizerSettings, tokenize
 
 logger = logging.getLogger(__name__)
-
-_MAX_SENTENCES = 128
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,7 @@ def cut_examples(examples: Sequence[Example], limit: int, by_sentence: bool) -> 
     for example in examples:
         for outer in WindowSettings().passages(example.passage):
             whole = example.part(outer.read_start, outer.read_end)
-            windows = whole.passage.windows(limit, _MAX_SENTENCES)
+            windows = whole.passage.windows(limit, MAX_SENTENCES)
             for start, _, _, end in whole.sentences(limit) if by_sentence else windows:
                 piece = whole.part(start, end)
                 passage = dataclasses.replace(piece.passage, origin=(whole.passage, start))

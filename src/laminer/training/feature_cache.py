@@ -32,8 +32,9 @@ class FeatureCache:
     are left, the remaining passages are computed each time they are needed.
     """
 
-    def __init__(self, encoder: Encoder, digest: str, max_bytes: float) -> None:
-        self._encoder, self._digest = encoder, digest
+    def __init__(self, encoder: Encoder, digest: str, max_bytes: float, bfloat16: bool) -> None:
+        self._encoder = encoder.in_bfloat16() if bfloat16 else encoder
+        self._digest = digest if self._encoder is encoder else f"{digest}, bfloat16"
         self._folder, self._max_bytes = cache_folder("encoded"), max_bytes
         self._warned = False
         self._used: set[Path] = set()

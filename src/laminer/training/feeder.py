@@ -53,4 +53,4 @@ class TorchBackend:
 
     @torch.no_grad()
     def emissions(self, features: tuple[Tensors, Tensors, list[Tensors]]) -> Floats:
-        return self.network.eval()(*features)[0].numpy(force=True)
+        return self.network.eval()(*features)[0].float().numpy(force=True)

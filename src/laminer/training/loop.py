@@ -4,7 +4,6 @@ import copy
 import dataclasses
 import math
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from laminer.features.passages import Passage
 from laminer.features.quantization import Floats
 from laminer.layers.crf import token_loss
 from laminer.layers.encoders import Encoder
+from laminer.layers.precision import has_bfloat16, mixed_precision
 from laminer.models import build_network
 from laminer.models.network import Network, Task
 from laminer.settings.presets import Settings
@@ -27,11 +27,18 @@ from laminer.training.examples import Example
 from laminer.training.feature_cache import FeatureCache, digest_encoder
 from laminer.training.feeder import Feeder, TorchBackend
 from laminer.training.material import Material
-from laminer.training.optimizer import load_moments, make_optimizer, moments, share_of_peak
+from laminer.training.optimizer import (
+    load_moments,
+    make_optimizer,
+    moments,
+    share_of_peak,
+    stops_early,
+)
 from laminer.training.processes import Processes
 from laminer.training.transfer import transfer_weights
 
 _MEASURED_TOKENS = 10_000
+_SCORED_TOKENS = 1024
 _FEW_DEV_ENTITIES = 300
 _ROLES = ("network", "average", "best")
 
@@ -45,8 +52,7 @@ class _Loss(nn.Module):
 
     def forward(self, inputs: tuple[Any, ...], allowed: np.ndarray, lengths: np.ndarray) -> Tensor:
         device, mask = self.network.crf.start.device, torch.from_numpy(allowed)
-        mixed = self._settings.mixed_precision and device.type == "cuda"
-        with torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext():
+        with mixed_precision(device, self._settings.mixed_precision):
             emissions, auxiliary = self.network(*inputs)
         cost = self._settings.wrong_tag_cost
         loss = self.network.crf(emissions, mask, torch.from_numpy(lengths), cost)
@@ -76,7 +82,8 @@ class Trainer:
         if encoder is not None:
             if not settings.fine_tune_encoder:
                 room = settings.encoder_cache_gb * 1e9
-                frozen = FeatureCache(encoder.to(device), self.encoder_digest, room)
+                bfloat16 = settings.mixed_precision and has_bfloat16(device)
+                frozen = FeatureCache(encoder.to(device), self.encoder_digest, room, bfloat16)
             self._standardise(frozen or encoder.read)
         if material.start is not None:
             transfer_weights(material.start, self.network, same_lexicon=not settings.lexicon)
@@ -105,16 +112,22 @@ class Trainer:
         self.network.mix.measure(torch.from_numpy(sample))
 
     def recognizer(self, network: Network, temperature: float = 1.0) -> NeuralRecognizer:
+        # PyTorch's calls cost more than ONNX Runtime's, so it wants more tokens in each.
+        tokens = max(network.window_settings.batch_tokens, _SCORED_TOKENS)
         return NeuralRecognizer(
             self.corpus.tags.labels,
             self.corpus.tokenizer,
-            network.window_settings,
+            dataclasses.replace(network.window_settings, batch_tokens=tokens),
             TorchBackend(self.feeder, network),
             network.crf.decoder(temperature),
         )
 
     def tagger(self, network: Network, temperature: float = 1.0) -> Tagger:
         return Tagger([self.recognizer(network, temperature)])
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.history) >= self.corpus.epochs or stops_early(self.settings, self.history)
 
     @property
     def best_epoch(self) -> int:
@@ -140,14 +153,19 @@ class Trainer:
             total_loss += self._step(batch, done)
             on_step(done)
 
+        if not self.settings.average_decay:
+            self._move_average(1)
         for kept, now in zip(self.average.buffers(), self.network.buffers(), strict=True):
             kept.copy_(now)
         report = None
         if dev := self.corpus.dev:
-            report = evaluate(dev, self.tagger(self.average).tag_many(dev))
+            with mixed_precision(processes.device, self.settings.mixed_precision):
+                report = evaluate(dev, self.tagger(self.average).tag_many(dev))
         n_tokens = sum(len(example) for batch in batches for example in batch)
         loss = processes.total(total_loss) / processes.total(n_tokens)
-        self.history.append({"epoch": epoch + 1, "loss": loss, "dev_f1": report and report.f1})
+        self.history.append(
+            {"epoch": epoch + 1, "steps": self.steps, "loss": loss, "dev_f1": report and report.f1}
+        )
         if self.best_epoch == epoch + 1:
             self.best.load_state_dict(self.average.state_dict())
         return report
@@ -162,7 +180,7 @@ class Trainer:
         accelerator.backward(loss / size)
         if settings.max_gradient_norm:
             accelerator.clip_grad_norm_(self._weights, settings.max_gradient_norm)
-        share = share_of_peak(settings, done, [entry["dev_f1"] for entry in self.history])
+        share = share_of_peak(settings, done, self.history)
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * share
         self._stepper.step()
@@ -170,9 +188,14 @@ class Trainer:
 
         self.steps += 1
         decay = min(settings.average_decay, self.steps / (self.steps + 9))
-        with torch.no_grad():
-            torch._foreach_lerp_(self._means, self._weights, 1 - decay)
+        if decay:
+            self._move_average(1 - decay)
         return value
+
+    @torch.no_grad()
+    def _move_average(self, share: float) -> None:
+        for mean, weight in zip(self._means, self._weights, strict=True):
+            mean.lerp_(weight, share)
 
     def _loss(self, examples: Sequence[Example]) -> Tensor:
         tags = self.corpus.tags

@@ -1,12 +1,18 @@
 """The optimiser and its schedule."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from laminer.models.network import Network
 from laminer.settings.presets import Settings
+
+History = Sequence[Mapping[str, Any]]  # an entry for each finished epoch
+
+_STEPS = (1.0, 0.1, 0.01)
+_EPOCHS_BEFORE_HALVING = 4
 
 
 def make_optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
@@ -41,8 +47,8 @@ def load_moments(optimizer: torch.optim.Optimizer, tensors: Mapping[str, Tensor]
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
 
-def share_of_peak(settings: Settings, done: float, dev_scores: Sequence[float | None]) -> float:
-    """The learning rate when a share `done` of the run is over, after epochs with these scores."""
+def share_of_peak(settings: Settings, done: float, history: History) -> float:
+    """The learning rate when a share `done` of the run is over, after these epochs."""
     warmup = settings.warmup_share
     if done < warmup:
         return done / warmup
@@ -52,18 +58,31 @@ def share_of_peak(settings: Settings, done: float, dev_scores: Sequence[float | 
         case "constant":
             return 1.0
         case "steps":  # of 30 epochs: 20 at the peak, 5 at a tenth of it, 5 at a hundredth
-            return 1.0 if done < 20 / 30 else 0.1 if done < 25 / 30 else 0.01
+            step = (done >= 20 / 30) + (done >= 25 / 30)
+            return _STEPS[max(step, min(_lost_patience(settings, history), len(_STEPS) - 1))]
         case "decay":
-            return 0.95 ** len(dev_scores)
+            return 0.95 ** len(history)
         case "plateau":
-            return 0.5 ** _n_plateaus([score for score in dev_scores if score is not None])
+            return 0.5 ** _n_plateaus(history, _EPOCHS_BEFORE_HALVING)
 
 
-def _n_plateaus(scores: Sequence[float]) -> int:
-    """How often the score has failed to improve for more than three epochs."""
+def stops_early(settings: Settings, history: History) -> bool:
+    """With the schedule "steps", a run that stops improving first tries the lower rates."""
+    return _lost_patience(settings, history) >= (len(_STEPS) if settings.schedule == "steps" else 1)
+
+
+def _lost_patience(settings: Settings, history: History) -> int:
+    """Epochs count only from `min_steps` on, as a network may find nothing at all before."""
+    if not settings.patience:
+        return 0
+    return _n_plateaus([e for e in history if e["steps"] >= settings.min_steps], settings.patience)
+
+
+def _n_plateaus(history: History, length: int) -> int:
+    """How often dev F1 has gone `length` epochs without a new best."""
     best, waited, count = -1.0, 0, 0
-    for score in scores:
+    for score in (epoch["dev_f1"] for epoch in history if epoch["dev_f1"] is not None):
         best, waited = (score, 0) if score > best else (best, waited + 1)
-        if waited > 3:
+        if waited == length:
             waited, count = 0, count + 1
     return count

@@ -71,8 +71,9 @@ def run_training(
         _encode_once(trainer, progress)
         epochs = trainer.corpus.epochs
         with TrainingProgress(epochs, len(trainer.history), visible=progress) as shown:
-            for epoch in range(len(trainer.history) + 1, epochs + 1):
+            while not trainer.is_finished:
                 report = trainer.run_epoch(shown.step)
+                epoch = len(trainer.history)
                 if processes.is_first:
                     workspace.save_checkpoint(identity, *trainer.state())
                 shown.epoch(epoch, trainer.history[-1]["loss"], report, trainer.best_epoch == epoch)

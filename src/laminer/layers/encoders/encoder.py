@@ -22,6 +22,10 @@ class Encoder(nn.Module, ABC):
     def forward(self, window: Mapping[str, Tensor]) -> Tensor:
         """One of `text.windows` -> [its words, n_outputs, width]"""
 
+    def in_bfloat16(self) -> "Encoder":
+        """A faster copy, only for reading. Rounding adds up in an RNN, so that stays as it is."""
+        return self
+
     @torch.no_grad()
     def read(self, passage: Passage) -> Floats:
         """[tokens, n_outputs, width]"""

@@ -1,17 +1,18 @@
 """A Hugging Face encoder, cut to the layers that are used."""
 
+import copy
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from torch import Tensor
+from torch import Tensor, nn
 
 from laminer.errors import LaminerError
-from laminer.features.encoder_text import MAX_WINDOW_PIECES, PieceText
+from laminer.features.encoder_text import MAX_WINDOW_PIECES, EncoderText
 from laminer.features.passages import Passage
 from laminer.layers.encoders.encoder import Encoder
 from laminer.settings.presets import Settings
@@ -25,20 +26,33 @@ class Transformer(Encoder):
     """A word's vector is the mean, over the chosen layers and over its pieces, of their states."""
 
     n_outputs = 1
+    _rounds = False
 
-    def __init__(self, model: Any, text: PieceText, layers: Sequence[int]) -> None:
+    def __init__(self, model: Any, text: EncoderText, layers: Sequence[int]) -> None:
         super().__init__()
         self.model, self.text, self.layers = model, text, list(layers)
         self.width = model.config.hidden_size
         self.free_axes = {"pieces": (0,), "pooling": (0, 1)}
+        if text.description["kind"] == "sentence_pieces":
+            self.free_axes = dict.fromkeys(["pieces", "mask", "pooling"], (0, 1))
 
     def extra_repr(self) -> str:
         return f"layers={self.layers}"
 
     def forward(self, window: Mapping[str, Tensor]) -> Tensor:
-        states = self.model(window["pieces"][None], output_hidden_states=True).hidden_states
-        mean = torch.stack([states[layer][0] for layer in self.layers]).mean(dim=0)
-        return (window["pooling"] @ mean)[:, None]
+        pieces, mask = torch.atleast_2d(window["pieces"]), window.get("mask")
+        with torch.autocast(pieces.device.type, torch.bfloat16) if self._rounds else nullcontext():
+            states = self.model(pieces, mask, output_hidden_states=True).hidden_states
+        mean = torch.stack([states[layer].flatten(0, 1) for layer in self.layers]).mean(dim=0)
+        return (window["pooling"] @ mean.float())[:, None]
+
+    def in_bfloat16(self) -> "Transformer":
+        rounded = copy.deepcopy(self)
+        rounded._rounds = True
+        for layer in rounded.modules():
+            if isinstance(layer, nn.Linear):
+                layer.bfloat16()
+        return rounded
 
 
 def read_transformer(settings: Settings) -> Transformer:
@@ -68,9 +82,9 @@ def read_transformer(settings: Settings) -> Transformer:
             raise ValueError(f"its weights lack {min(missing)}")
         if hasattr(model, "pooler"):
             model.pooler = None
-        text = PieceText(
+        text = EncoderText.from_description(
             {
-                "kind": "pieces",
+                "kind": "pieces" if settings.encoder_context == "document" else "sentence_pieces",
                 "tokenizer": tokenizer.backend_tokenizer.to_str(),
                 "unknown_piece": tokenizer.unk_token_id or 0,
                 # RoBERTa's positions start at 2.
