@@ -3,17 +3,15 @@
     python benchmarks/run_grid.py CORPORA [--systems A,B] [--corpora A,B] [--seeds 0,1]
                                   [--device cuda] [--character-lm FOLDER] [--set KEY=VALUE ...]
 
-An interrupted run goes on from its last epoch. Several of these may run at once on other parts.
+Networks are scored in memory, and not kept. Several of these may run at once on other parts.
 Runs with --set are stored apart, so they neither replace the declared ones nor enter their means.
 Then `python benchmarks/tables.py` writes the tables.
 """
 
 import argparse
 import dataclasses
-import json
 import logging
 import os
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -21,11 +19,16 @@ from pathlib import Path
 from grid import plan
 from grid.corpora import read_splits
 from grid.results import Cell, name_of, variant_of
+from grid.scoring import case_studies, scores
 from measuring import RESULTS, percent, store
 
-import laminer
 from laminer import Document
-from laminer.settings import PRESETS, parse_assignments
+from laminer.analysis.mistakes import name_keys
+from laminer.layers.encoders import load_encoder
+from laminer.settings import PRESETS, parse_assignments, resolve_settings
+from laminer.training.loop import Trainer
+from laminer.training.material import gold_material
+from laminer.training.processes import Processes
 
 
 def commit() -> str:
@@ -53,23 +56,27 @@ def run(args: argparse.Namespace, cell: Cell, seed: int) -> dict:
         train, dev, test = marking_own_labels(train, dev, test)
         train += marking_own_labels(read_splits(args.corpora, plan.COLLABORATORS[corpus])[0])[0]
 
-    model = args.work / name_of(cell, seed)
-    resumed = any(model.parent.glob(f"{model.name}.*"))  # then only the last part is timed
     started, cpu_started = time.perf_counter(), time.process_time()
-    options = {"preset": preset, "settings": settings, "seed": seed, "device": args.device}
-    laminer.train(train, dev=dev, output=model, resume=True, overwrite=True, **options)
+    _, resolved = resolve_settings(preset, None, settings | {"seed": seed})
+    material = gold_material(train, dev, resolved)
+    trainer = Trainer(material, resolved, Processes(args.device), load_encoder(resolved))
+    while not trainer.is_finished:
+        trainer.run_epoch(lambda _: None)
+    stored = resolved.model_dump()
+    if Path(resolved.encoder).exists():
+        stored["encoder"] = Path(resolved.encoder).name
     result = {"commit": commit(), "seconds": round(time.perf_counter() - started)}
-    result |= {"cpu_seconds": round(time.process_time() - cpu_started), "resumed": resumed}
-    stored = json.loads((model / "model.json").read_text())["settings"]
+    result |= {"cpu_seconds": round(time.process_time() - cpu_started)}
     result |= {"preset": preset, "settings": stored}
-    tagger = laminer.load(model, threads=int(os.environ.get("OMP_NUM_THREADS", 0)) or None)
-    for name, gold in (("dev", dev), ("test", test)):
-        tagged = list(tagger.tag_many(gold))
-        result[f"{name}_f1"] = percent(laminer.evaluate(gold, tagged).f1)
-        result[f"{name}_token_f1"] = percent(laminer.evaluate(gold, tagged, token_level=True).f1)
-    if not args.keep:
-        shutil.rmtree(model)
-    return result
+    tagger, names = trainer.tagger(trainer.best), name_keys(train)
+    for split, gold in (("dev", dev), ("test", test)):
+        result |= {f"{split}_{key}": value for key, value in scores(tagger, gold, names).items()}
+    result["best_epoch"] = trainer.best_epoch
+    result["curves"] = {
+        "loss": [round(epoch["loss"], 5) for epoch in trainer.history],
+        "dev_f1": [percent(epoch["dev_f1"]) for epoch in trainer.history],
+    }
+    return result | ({"cases": case_studies(tagger, test)} if corpus == "conll-en" else {})
 
 
 def main() -> None:
@@ -81,8 +88,6 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--character-lm", type=Path, help="Flair's files, or from laminer pretrain")
     parser.add_argument("--set", action="append", default=[])
-    parser.add_argument("--work", type=Path, default=Path(__file__).parent / "work")
-    parser.add_argument("--keep", action="store_true", help="keep the models in the work folder")
     args = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     filters = args.systems, args.chosen, args.seeds
