@@ -37,15 +37,34 @@ def bert(folder):
     return _save(folder, tokenizer, config, "[UNK]")
 
 
-def roberta(folder):
+def roberta(folder, model_type="roberta", **changes):
+    """Another `model_type` gives that architecture over RoBERTa's kind of tokenizer."""
     trained = ByteLevelBPETokenizer()
     texts = [document.text for document in toy.corpus(50)]
     special = ["<s>", "<pad>", "</s>", "<unk>"]
     trained.train_from_iterator(texts, 400, special_tokens=special, show_progress=False)
     tokenizer = Tokenizer.from_str(trained.to_str())
     tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
-    config = transformers.RobertaConfig(vocab_size=tokenizer.get_vocab_size(), **SIZES)
+    sizes = SIZES | {"vocab_size": tokenizer.get_vocab_size()} | changes
+    ids = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+    config = transformers.AutoConfig.for_model(model_type, **sizes, **ids)
     return _save(folder, tokenizer, config, "<unk>")
+
+
+def modernbert(folder):
+    return roberta(folder, "modernbert", local_attention=8, cls_token_id=0, sep_token_id=2)
+
+
+def longformer(folder):
+    return roberta(folder, "longformer", attention_window=[8, 8, 8])
+
+
+def bertweet(folder):
+    (folder / "vocab.txt").write_text("a 1\nt@@ 1\n")
+    (folder / "bpe.codes").write_text("t r 1\n")
+    config = transformers.RobertaConfig(vocab_size=9, tokenizer_class="BertweetTokenizer", **SIZES)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return folder
 
 
 def elmo(folder):

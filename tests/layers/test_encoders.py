@@ -8,28 +8,16 @@ import pytest
 import torch
 import toy
 import transformers
+from encoder_checks import load, passage
 from torch.testing import assert_close
 from trainers import finish, start
 
-from laminer import Document, LaminerError
-from laminer.features.passages import Passage
-from laminer.layers.encoders import Encoder, load_encoder
+from laminer import LaminerError
+from laminer.layers.encoders import Encoder
 from laminer.layers.layer_mix import LayerMix
 from laminer.layers.tensors import to_tensors
-from laminer.settings.presets import FastSettings
-from laminer.text.tokens import TokenizerSettings, tokenize
 from laminer.training.cache import cache_folder
 from laminer.training.feature_cache import FeatureCache, digest_encoder
-
-
-def load(name, **changes):
-    return load_encoder(FastSettings(encoder=str(name), **changes)).requires_grad_(False)
-
-
-def passage(*sentences):
-    return Passage.of(
-        tokenize(Document.from_tokens(s.split(" ") for s in sentences), TokenizerSettings())
-    )
 
 
 def encode(encoder, text):

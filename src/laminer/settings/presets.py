@@ -48,6 +48,7 @@ class Settings(BaseModel):
     encoder: str = "none"  # a Hugging Face name, or a language model's folder
     encoder_layers: list[Count] = []  # by default three from the middle; fine-tuned, the last
     encoder_context: Literal["document", "sentence"] = "document"  # what a transformer reads
+    use_final_norm: bool = True  # on each of encoder_layers, in an encoder such as ModernBERT
     fine_tune_encoder: bool = False
     encoder_learning_rate: Positive = 2e-5
     encoder_cache_gb: Weight = 8.0

@@ -13,8 +13,10 @@ from laminer.store.folder import ModelFolder
 # The settings that the stored weights depend on
 _SHAPING = re.compile(
     r"\w+_(width|fusion|attention)|use_\w+|n_character_filters|n_heads|components|pairwise_crf"
-    r"|encoder_layers|fine_tune_encoder|lower_case_words|vector_scale"
+    r"|encoder_layers|encoder_context|fine_tune_encoder|lower_case_words|vector_scale"
 )
+# How a model's encoder was read if its manifest is older than these settings
+_RELEASED_ENCODER = {"encoder_context": "document", "use_final_norm": False}
 _ASKED_FOR = "?"  # stands for an encoder that the user has yet to name
 
 
@@ -33,12 +35,13 @@ def settings_from(
         raise LaminerError(f"The model for --from has the preset {own}, not {preset}.")
     if own == "collabonet" or own not in PRESETS:
         raise LaminerError(f"Training cannot go on from a model of the preset {own}.")
+    if has_encoder := "encoder" in folder.manifest.graphs:
+        stored = _RELEASED_ENCODER | stored
     shaping = {key: value for key, value in stored.items() if _SHAPING.fullmatch(key)}
     # A model folder may be a stranger's: code and other models are loaded only if the user asks.
     inherited = dict(shaping)
     if any(":" in str(name) for name in shaping.get("components", ())):
         del inherited["components"]
-    has_encoder = "encoder" in folder.manifest.graphs
     if has_encoder and stored.get("encoder") != PRESETS[own].model_fields["encoder"].default:
         inherited["encoder"] = _ASKED_FOR
     elif not has_encoder:

@@ -20,6 +20,14 @@ from laminer.text.tokens import TokenizerSettings, split_text
 
 # ONNX keeps a graph and its weights in one message of at most 2 GB.
 _MAX_PARAMETERS = 500_000_000
+# These kinds normalise only their last layer's states; the others' grow with depth.
+_FINAL_NORMS = {
+    "eurobert": "norm",
+    "megatron-bert": "encoder.ln",
+    "modernbert": "final_norm",
+    "roberta-prelayernorm": "LayerNorm",
+    "xlm-roberta-xl": "encoder.LayerNorm",
+}
 
 
 class Transformer(Encoder):
@@ -28,21 +36,26 @@ class Transformer(Encoder):
     n_outputs = 1
     _rounds = False
 
-    def __init__(self, model: Any, text: EncoderText, layers: Sequence[int]) -> None:
+    def __init__(
+        self, model: Any, text: EncoderText, layers: Sequence[int], norm: str | None = None
+    ) -> None:
+        """`norm` names the part of `model` that brings lower layers to the last one's scale."""
         super().__init__()
-        self.model, self.text, self.layers = model, text, list(layers)
+        self.model, self.text, self.layers, self.norm = model, text, list(layers), norm
         self.width = model.config.hidden_size
         self.free_axes = {"pieces": (0,), "pooling": (0, 1)}
         if text.description["kind"] == "sentence_pieces":
             self.free_axes = dict.fromkeys(["pieces", "mask", "pooling"], (0, 1))
 
     def extra_repr(self) -> str:
-        return f"layers={self.layers}"
+        return f"layers={self.layers}" + (f", norm={self.norm}" if self.norm else "")
 
     def forward(self, window: Mapping[str, Tensor]) -> Tensor:
         pieces, mask = torch.atleast_2d(window["pieces"]), window.get("mask")
         with torch.autocast(pieces.device.type, torch.bfloat16) if self._rounds else nullcontext():
             states = self.model(pieces, mask, output_hidden_states=True).hidden_states
+        if self.norm:
+            states = [*map(self.model.get_submodule(self.norm), states[:-1]), states[-1]]
         mean = torch.stack([states[layer].flatten(0, 1) for layer in self.layers]).mean(dim=0)
         return (window["pooling"] @ mean.float())[:, None]
 
@@ -63,6 +76,8 @@ def read_transformer(settings: Settings) -> Transformer:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder:
             raise ValueError("it has a decoder too")
+        if config.model_type == "longformer":
+            raise ValueError("Longformer's attention in chunks cannot be exported to ONNX")
         layers = _chosen_layers(settings, config.num_hidden_layers)
         config.num_hidden_layers = max(layers)
         if getattr(config, "layer_types", None):
@@ -70,6 +85,11 @@ def read_transformer(settings: Settings) -> Transformer:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError("it has no tokenizer")
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise ValueError(
+                f"its {type(tokenizer).__name__} is written in Python, and a model folder can "
+                "hold only a tokenizer of the tokenizers library"
+            )
         model, loading = transformers.AutoModel.from_pretrained(
             name,
             config=config,
@@ -91,7 +111,8 @@ def read_transformer(settings: Settings) -> Transformer:
                 "window": min(MAX_WINDOW_PIECES, config.max_position_embeddings - 2),
             }
         )
-        encoder = Transformer(model, text, layers).eval()
+        norm = _FINAL_NORMS.get(config.model_type) if settings.use_final_norm else None
+        encoder = Transformer(model, text, layers, norm).eval()
         encoder.read(Passage.of(split_text("A trial.", TokenizerSettings())))
     if (size := model.num_parameters()) > _MAX_PARAMETERS:
         raise LaminerError(
