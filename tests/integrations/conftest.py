@@ -6,10 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 import toy
-import uvicorn
 
-from laminer.integrations.server import _listen
-from laminer.integrations.server.app import create_app
+from laminer import TagOptions
+from laminer.integrations.server import prepare
 from laminer.integrations.server.requests import Limits
 
 
@@ -29,10 +28,10 @@ def serving():
     """Serves a tagger from a thread, and gives the address."""
 
     @contextmanager
-    def serve(tagger, token=None, **limits):
-        app = create_app(tagger, Limits(**{"body_bytes": 200_000, "requests": 64} | limits), token)
-        server = uvicorn.Server(uvicorn.Config(app, log_level="critical", ws="none"))
-        with _listen("127.0.0.1", 0) as listener:
+    def serve(tagger, token=None, options=None, **limits):
+        limits = Limits(**{"body_bytes": 200_000, "requests": 64} | limits)
+        server, listener = prepare(tagger, "127.0.0.1", 0, limits, token, options or TagOptions())
+        with listener:
             thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
             thread.start()
             try:

@@ -14,7 +14,7 @@ import pytest
 from toy import assert_one_error, assert_same_entities, run
 
 import laminer
-from laminer import LaminerError
+from laminer import LaminerError, TagOptions
 from laminer.integrations.ray import bulk, plan, worker
 from laminer.integrations.ray.output import Output
 
@@ -114,10 +114,19 @@ def test_labels_and_scores_filter(tag, lines, out):
     label = every[0].label
     scores = sorted({e.score for e in every if e.label == label})
     least = (scores[0] + scores[-1]) / 2
-    tag(lines, labels=label, min_score=least)
+    tag(lines, options=TagOptions(labels=[label], min_score=least))
     kept = [e.text for e in every if e.label == label and e.score >= least]
     assert [e.text for d in documents(out) for e in d.entities] == kept
     assert {d.labels for d in documents(out)} == {frozenset([label])}
+
+
+def test_phrases_and_mentions(tag, lines, out):
+    options = TagOptions(phrases={TEXTS[0].split()[-1]: "LISTED"}, all_mentions=True)
+    tag(lines, options=options)
+    assert "LISTED" in {entity.label for entity in documents(out)[0].entities}
+    expected = laminer.load(MODEL).tag_many(TEXTS, options)
+    for pair in zip(documents(out), expected, strict=True):
+        assert_same_entities(*pair)
 
 
 @pytest.mark.parametrize("group_rows", [3, 1000])
@@ -175,7 +184,11 @@ def test_a_rerun_makes_only_what_is_missing(tag, file, out, monkeypatch):
 
 def test_two_different_runs_never_mix(tag, lines, out):
     tag(lines)
-    for options, cause in [({"model": "english"}, "the model"), ({"min_score": 0.5}, "min-score")]:
+    for options, cause in [
+        ({"model": "english"}, "the model"),
+        ({"options": TagOptions(min_score=0.5)}, "--min-score"),
+        ({"options": TagOptions(phrases={"won": "X"})}, "--phrases"),
+    ]:
         with pytest.raises(LaminerError, match=f"differs in .*{cause}"):
             tag(lines, **options)
     lines.write_bytes(lines.read_bytes().replace(b"[39]", b"[38]"))
@@ -233,7 +246,7 @@ def test_the_texts_may_be_in_another_column(tag, file, out, format):
         ("a.jsonl", "{}".encode("utf-16"), {}, "is UTF-16"),
         ("a.jsonl", b"", {"encoding": "utf-16"}, "cannot cut"),
         ("a.jsonl", b"", {"to": "conll"}, "the input's format"),
-        ("a.jsonl", b"", {"labels": "NOTHING"}, "no label 'NOTHING'"),
+        ("a.jsonl", b"", {"options": TagOptions(labels=["NOTHING"])}, "no label 'NOTHING'"),
         ("a.parquet", b"PAR1", {}, "damaged"),
         ("a.parquet", parquet(body=["Oslo"]), {}, "It has body"),
         ("a.parquet", parquet(text=[1]), {}, "holds int64"),
@@ -246,6 +259,7 @@ def test_mistakes_are_named_before_work_begins(tag, file, out, name, content, op
     assert not out.exists()
 
 
+@pytest.mark.slow
 def test_the_command_needs_a_folder_outside_its_input(lines, out):
     assert_one_error(run("tag", lines, "--ray"), "-o FOLDER")
     assert_one_error(run("tag", lines.parent, "-o", out, "--ray"), "lies in the input")

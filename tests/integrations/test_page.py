@@ -14,7 +14,7 @@ def submit(page, text):
 
 
 class Nested:
-    def tag_many(self, texts):
+    def tag_many(self, texts, options):
         found = (0, 11, "<i>ORG</i>"), (0, 3, "TAG"), (3, 7, "NAME"), (11, 12, "NEXT")
         return [Document(text, tuple(Entity(*e, score=0.5) for e in found)) for text in texts]
 

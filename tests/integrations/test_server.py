@@ -1,12 +1,13 @@
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -14,7 +15,9 @@ import psutil
 import pytest
 from toy import assert_one_error, run
 
-from laminer import Document
+from laminer import Document, TagOptions
+from laminer.integrations.server.schemas import Options
+from laminer.tagging.options import OPTION_NAMES
 
 TEXTS = ["Mara Voss flew to Oslo.", "", " \n", "Oslo \ud83c", "a\0Karl Berg", "🎉 Lima won.\u2028"]
 
@@ -54,7 +57,7 @@ class Gate:
     def __init__(self, tagger=None):
         self.tagger, self.batches, self.opened = tagger, [], threading.Event()
 
-    def tag_many(self, texts):
+    def tag_many(self, texts, options):
         self.batches.append(texts := list(texts))
         self.opened.wait(60)
         if "fail" in texts:
@@ -90,6 +93,16 @@ def test_odd_texts_get_the_librarys_answer(url, english):
         (b'{"texts": "Oslo"}', 422, "no list"),
         (b'{"texts": ["a", NaN]}', 422, "texts[1]"),
         (b'{"texts": [], "\\ud800": 1}', 422, "no key but"),
+        (b'{"texts": [], "options": []}', 422, "The options are labels,"),
+        (b'{"texts": [], "options": {"\\ud800": 1}}', 422, "The options are labels,"),
+        (b'{"texts": [], "options": {"min_score": 50}}', 422, "options.min_score"),
+        (b'{"texts": [], "options": {"labels": ["CITY"]}}', 422, "no label 'CITY'"),
+        pytest.param(
+            json.dumps({"texts": [], "options": {"phrases": {"a " * 200: "X"}}}),
+            422,
+            "at most 300",
+            id="long phrase",
+        ),
         pytest.param(json.dumps({"texts": [""] * 10_001}), 413, "10,000 texts", id="many"),
         pytest.param([b" " * 100_001] * 2, 413, "200,000 bytes", id="chunked"),
     ],
@@ -98,6 +111,62 @@ def test_a_wrong_body_is_explained(url, body, status, phrase):
     given, answer = ask(url, "POST", "/tag", body)
     assert given == status
     assert phrase in answer["detail"]
+
+
+def test_a_request_replaces_the_servers_options_one_by_one(serving, english):
+    def found(**options):
+        body = {"texts": ["Mara Voss took aspirin in Oslo."], "options": options}
+        [record] = ask(url, "POST", "/tag", json.dumps(body))[1]["documents"]
+        return [entity["text"] for entity in record["entities"]]
+
+    defaults = TagOptions(labels=["DRUG", "LOC"], phrases={"aspirin": "DRUG"})
+    requests = [{}, {"labels": None}, {"phrases": {"took": "DRUG"}}] * 8
+    expected = [["aspirin", "Oslo"], ["Mara Voss", "aspirin", "Oslo"], ["took", "Oslo"]] * 8
+    with serving(english, options=defaults) as url, ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda options: found(**options), requests)) == expected
+    assert tuple(Options.model_fields) == OPTION_NAMES
+
+
+def test_a_large_request_does_not_hold_up_a_small_one(serving, until):
+    class HoldingLarge(Gate):
+        def tag_many(self, texts, options):
+            texts = list(texts)
+            return super().tag_many(texts, options) if texts != ["Oslo"] else [Document("Oslo")]
+
+    gate = HoldingLarge()
+    with serving(gate) as url:
+        large = send(url, "so on " * 30_000)
+        until(lambda: gate.batches)
+        assert tag(url, "Oslo")[0] == 200
+        assert not select.select([large.sock], [], [], 0)[0]
+        gate.opened.set()
+        assert large.getresponse().status == 200
+
+
+def test_idle_connections_are_closed_and_busy_ones_are_not(serving, until):
+    gate = Gate()
+    with serving(gate, idle_seconds=0.5) as url:
+        busy = send(url, "Oslo")
+        idle = [socket.create_connection(("127.0.0.1", urlsplit(url).port), 60) for _ in range(3)]
+        idle[1].sendall(b"POST /tag HTTP/1.1\r\nHo")
+        idle[2].sendall(b"GET /health HTTP/1.1\r\nHost: a\r\n\r\nGET /hea")
+        assert [each.makefile("rb").read()[:12] for each in idle] == [b"", b"", b"HTTP/1.1 200"]
+        gate.opened.set()
+        assert busy.getresponse().status == 200
+
+
+@pytest.mark.slow
+def test_idle_connections_cannot_use_up_the_file_descriptors(serve_command):
+    process, url = serve_command
+    psutil.Process(process.pid).rlimit(psutil.RLIMIT_NOFILE, (128, 128))
+    with ExitStack() as stack:
+        for number in range(300):
+            idle = socket.create_connection(("127.0.0.1", urlsplit(url).port))
+            stack.enter_context(idle).sendall(b"POST /tag HT" * (number % 2))
+        assert ask(url, "GET", "/health")[0] == 200
+        assert tag(url, "Oslo", Authorization="Bearer secret")[0] == 200
+    process.terminate()
+    assert (process.wait(60), process.stderr.read()) == (0, "")
 
 
 def test_a_large_body_is_refused_before_it_is_sent(url):
@@ -159,6 +228,7 @@ def test_a_stalled_upload_gives_its_place_back(serving, english):
         assert tag(url, "Oslo")[0] == 200
 
 
+@pytest.mark.slow
 def test_the_command_wants_its_token_and_finishes_its_requests(serve_command, until):
     process, url = serve_command
 
@@ -179,6 +249,7 @@ def test_the_command_wants_its_token_and_finishes_its_requests(serve_command, un
     assert (process.wait(60), process.stderr.read()) == (0, "")
 
 
+@pytest.mark.slow
 def test_the_command_names_its_mistakes():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -186,8 +257,11 @@ def test_the_command_names_its_mistakes():
     assert_one_error(run("serve", env=os.environ | {"LAMINER_TOKEN": ""}), "LAMINER_TOKEN is empty")
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_nothing(serving, english, tmp_path):
     options = ["--checks=all", "--max-examples=40", "--seed=0", "-HAuthorization: Bearer secret"]
+    # No schema can list the valid labels, as a request's phrases add to them.
+    options.append("--exclude-checks=positive_data_acceptance")
     with serving(english, token="secret") as url:
         result = subprocess.run(
             [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", *options],

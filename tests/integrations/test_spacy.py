@@ -13,7 +13,7 @@ from spacy.training import Example
 import laminer
 from laminer import Document, Entity, LaminerError
 
-pytestmark = pytest.mark.xdist_group("spacy")
+pytestmark = [pytest.mark.xdist_group("spacy"), pytest.mark.slow]
 STORED = Path(__file__).parent.parent / "stored"
 TEXT = "🎉  Mara Voss flew to Oslo."
 
@@ -52,7 +52,7 @@ def test_an_entity_grows_to_whole_tokens(nlp):
 
 def test_nested_entities_are_in_the_span_group():
     class Nested:
-        def tag(self, text):
+        def tag(self, text, options):
             return Document(
                 text, (Entity(0, 14, "ORG", score=0.9), Entity(8, 14, "LOC", score=0.5))
             )
@@ -102,10 +102,55 @@ def test_several_processes_after_the_model_is_loaded():
 
 
 def test_stored_bytes_cannot_name_outside_files(tmp_path):
-    component = pipeline().get_pipe("laminer").from_bytes(srsly.msgpack_dumps({"../x": b""}))
-    with pytest.raises(LaminerError, match="outside file"):
-        component.to_disk(tmp_path / "saved")
-    assert not (tmp_path / "x").exists()
+    component = pipeline(model=str(STORED / "format-1")).get_pipe("laminer")
+    files = srsly.msgpack_loads(component.to_bytes()) | {"../x": b""}
+    component.from_bytes(srsly.msgpack_dumps(files)).to_disk(tmp_path / "saved")
+    assert [path.name for path in tmp_path.iterdir()] == ["saved"]
+
+
+def test_options_are_taken_whole_and_saved(tmp_path):
+    nlp = pipeline(options={"labels": ["LOC", "ACT"], "phrases": {"flew to": "ACT"}})
+    assert found(nlp(TEXT).ents) == [("flew to", "ACT"), ("Oslo", "LOC")]
+    assert nlp.pipe_labels["laminer"] == ["ACT", "LOC"]
+    nlp.to_disk(tmp_path / "first")
+    assert found(spacy.load(tmp_path / "first")(TEXT).ents) == found(nlp(TEXT).ents)
+
+    # spaCy's config file could not hold such a key.
+    nlp.get_pipe("laminer").options = laminer.TagOptions(labels="X", phrases={"[a] = ${b}": "X"})
+    nlp.to_disk(tmp_path / "second")
+    assert found(spacy.load(tmp_path / "second")("So [a] = ${b}").ents) == [("[a] = ${b}", "X")]
+    with pytest.raises(LaminerError, match="no option 'label'"):
+        pipeline(options={"label": "PER"})
+
+
+def test_the_span_group_follows_a_later_component_that_merges_tokens():
+    nlp, text = pipeline(), "Mara Voss and Ines Berg flew to New York"
+    expected = found(nlp(text).ents)
+    nlp.add_pipe("merge_entities")
+    [stored] = DocBin(docs=[nlp(text)]).get_docs(nlp.vocab)
+    for doc in (nlp(text), nlp(text).copy(), stored, *nlp.pipe([text], n_process=2)):
+        group = doc.spans["laminer"]
+        assert (len(doc), len(group.attrs["scores"])) == (6, 3)
+        assert found(group) == found(doc.ents) == expected
+
+
+def test_the_span_group_can_be_turned_off():
+    doc = pipeline(spans_key=None)(TEXT)
+    assert (len(doc.ents), len(doc.spans)) == (2, 0)
+
+
+def test_before_spacys_own_ner_it_gives_the_names_and_leaves_it_the_dates():
+    spacy.util.fix_random_seed(0)
+    nlp, text = spacy.blank("en"), "Mara Voss flew on Monday"
+    nlp.add_pipe("ner")
+    gold = {"entities": [(0, 9, "PERSON"), (18, 24, "DATE")]}
+    examples = [Example.from_dict(nlp.make_doc(text), gold)]
+    optimizer = nlp.initialize(lambda: examples)
+    for _ in range(30):
+        nlp.update(examples, sgd=optimizer)
+    assert found(nlp(text).ents) == [("Mara Voss", "PERSON"), ("Monday", "DATE")]
+    nlp.add_pipe("laminer", before="ner")
+    assert found(nlp(text).ents) == [("Mara Voss", "PER"), ("Monday", "DATE")]
 
 
 def test_a_wrong_model_is_named():

@@ -1,19 +1,16 @@
 """The flags that say how to read input, for every command that has any."""
 
-import inspect
-from collections.abc import Callable
 from enum import StrEnum
-from functools import wraps
 from typing import Annotated, Any
 
 from typer import Option
 
+from laminer.cli.options import with_flags
 from laminer.errors import LaminerError
 from laminer.formats.registry import READABLE
 
 # Keyword arguments for `ReadOptions`, and for the public functions that read files.
 Reading = dict[str, Any]
-Command = Callable[..., None]
 Unit = StrEnum("Unit", ["file", "paragraph", "line"])
 
 
@@ -81,26 +78,5 @@ def _listed(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
 
 
-def _adding(*groups: Callable[..., Reading]) -> Callable[[Command], Command]:
-    """Show Typer the groups' parameters in place of the command's parameter `reading`."""
-    flags = {group: inspect.signature(group).parameters for group in groups}
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**given: Any) -> None:
-            reading: Reading = {}
-            for group, names in flags.items():
-                reading |= group(**{name: given.pop(name) for name in names})
-            command(reading=reading, **given)
-
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-        own += [parameter for group in flags.values() for parameter in group.values()]
-        shown = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in own])
-        run.__dict__["__signature__"] = shown
-        return run
-
-    return decorate
-
-
-reads_text = _adding(_text_flags)
-reads_annotations = _adding(_text_flags, _annotation_flags)
+reads_text = with_flags("reading", _text_flags)
+reads_annotations = with_flags("reading", _text_flags, _annotation_flags)

@@ -7,11 +7,13 @@ from typing import Annotated
 from typer import Option
 
 from laminer.cli import options
+from laminer.cli.tag_flags import TagFlags, read_tag_options, takes_tag_options
 from laminer.errors import LaminerError, needs_extra
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.tagging.loading import load
 
 
+@takes_tag_options
 def serve(
     model: options.Model = DEFAULT_MODEL,
     revision: options.Revision = None,
@@ -25,6 +27,8 @@ def serve(
     ] = 128,
     threads: options.Threads = None,
     device: options.Device = "cpu",
+    *,
+    flags: TagFlags,
 ) -> None:
     """Tag over HTTP, and on a page. If LAMINER_TOKEN is set, requests need that bearer token."""
     with needs_extra("serve"):
@@ -41,4 +45,5 @@ def serve(
     if not host:  # a socket would take this for all addresses
         raise LaminerError("--host is empty. Give an address, such as 127.0.0.1.")
     tagger = load(model, threads=threads, device=device, revision=revision)
-    server.serve(tagger, host, port, Limits(max_body, max_queue), token)
+    tagger.check_options(defaults := read_tag_options(flags))
+    server.serve(tagger, host, port, Limits(max_body, max_queue), token, defaults)

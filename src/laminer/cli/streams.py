@@ -11,6 +11,9 @@ from laminer.errors import LaminerError, file_errors
 from laminer.formats.io.inputs import STANDARD_INPUT
 from laminer.formats.io.outputs import encode
 from laminer.formats.registry import format_for, writer_named
+from laminer.store.catalogue import BUNDLED, BUNDLED_MODELS
+from laminer.store.folder import ModelFolder
+from laminer.store.manifest import CARD, MANIFEST
 
 _READ_AHEAD_DOCUMENTS = 1024
 _READ_AHEAD_CHARACTERS = 200_000
@@ -19,7 +22,7 @@ _READ_AHEAD_CHARACTERS = 200_000
 def as_they_arrive(documents: Iterable[Document]) -> Iterator[list[Document]]:
     """Groups of whatever has been read so far, so that a slow pipe is never waited for."""
     waiting: queue.SimpleQueue[Document | BaseException | None] = queue.SimpleQueue()
-    room = threading.Semaphore(_READ_AHEAD_DOCUMENTS)
+    space = threading.Semaphore(_READ_AHEAD_DOCUMENTS)
 
     def weight(document: Document) -> int:
         share = len(document.text) * _READ_AHEAD_DOCUMENTS // _READ_AHEAD_CHARACTERS
@@ -29,7 +32,7 @@ def as_they_arrive(documents: Iterable[Document]) -> Iterator[list[Document]]:
         try:
             for document in documents:
                 for _ in range(weight(document)):
-                    room.acquire()
+                    space.acquire()
                 waiting.put(document)
             waiting.put(None)
         except BaseException as error:
@@ -40,7 +43,7 @@ def as_they_arrive(documents: Iterable[Document]) -> Iterator[list[Document]]:
         items = [waiting.get()]
         items += [waiting.get() for _ in range(waiting.qsize())]
         if group := [item for item in items if isinstance(item, Document)]:
-            room.release(sum(map(weight, group)))
+            space.release(sum(map(weight, group)))
             yield group
         if isinstance(items[-1], BaseException):
             raise items[-1]
@@ -73,3 +76,15 @@ def check_files(
             raise LaminerError(f"{output} is both an input and the output. Choose another name.")
         if output.is_file() and output.resolve().is_relative_to(path.resolve()):
             raise LaminerError(f"{output} is in the input folder {path}. Write it elsewhere.")
+
+
+def protect_inputs(
+    output: Path | None, format: str | None, files: Iterable[Path], model: str | None
+) -> None:
+    """Refuse an output that would replace a file which an option names, or one of the model's."""
+    if model is not None:
+        folder = BUNDLED / model if model in BUNDLED_MODELS else Path(model)
+        if (folder / MANIFEST).is_file():
+            own = ModelFolder.open(folder).manifest.files
+            files = [*files, *(folder / name for name in (MANIFEST, CARD, *own))]
+    check_files((str(path) for path in files if path.exists()), output, format)

@@ -11,18 +11,18 @@ from typer import Argument, Option
 from laminer import formats
 from laminer.cli import options
 from laminer.cli.reading import Reading, reads_text
-from laminer.cli.streams import as_they_arrive, check_files, write_standard_output
+from laminer.cli.streams import as_they_arrive, check_files, protect_inputs, write_standard_output
+from laminer.cli.tag_flags import TagFlags, read_tag_options, rule_files, takes_tag_options
 from laminer.documents import Document
 from laminer.formats import mirror
 from laminer.formats.io.inputs import STANDARD_INPUT
 from laminer.formats.options import ReadOptions
-from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.tagging.loading import load
-from laminer.tagging.options import TagOptions
 
 
 @reads_text
+@takes_tag_options
 def tag(
     paths: Annotated[
         list[str] | None, Argument(help="Files or folders to tag. By default standard input.")
@@ -35,19 +35,6 @@ def tag(
         Path | None, Option("--output", "-o", help="A file, or a folder that mirrors the input.")
     ] = None,
     scheme: options.SchemeToWrite = "IOB2",
-    labels: Annotated[str | None, Option(help="Keep only these labels: A,B")] = None,
-    min_score: Annotated[
-        float,
-        Option(
-            min=0, max=1, help="Give all spans of this probability; under 0.5, near misses too."
-        ),
-    ] = 0,
-    all_mentions: Annotated[
-        bool, Option("--all-mentions", help="Mark every other occurrence of a found name.")
-    ] = False,
-    phrases: Annotated[
-        list[Path] | None, Option(help="A list of phrases that must get a label; may be repeated.")
-    ] = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
     overwrite: Annotated[
@@ -60,9 +47,12 @@ def tag(
         str | None, Option(help="A Ray cluster's HOST:PORT, or auto. By default a local Ray.")
     ] = None,
     *,
+    flags: TagFlags,
     reading: Reading,
 ) -> None:
     """Find the entities in text. On a terminal they are highlighted."""
+    protect_inputs(output, to, rule_files(flags), model)
+    chosen = read_tag_options(flags, reading["encoding"])
     if ray or ray_address:
         from laminer.integrations.ray.bulk import tag_files
 
@@ -77,25 +67,19 @@ def tag(
             address=ray_address,
             model=model,
             revision=revision,
-            labels=labels,
-            min_score=min_score,
+            options=chosen,
             format=reading["format"],
             encoding=reading["encoding"],
             column=reading["column"],
             to=to,
             threads=threads,
             device=device,
-            unsupported={**unsupported, "--all-mentions": all_mentions, "--phrases": phrases},
+            unsupported=unsupported,
         )
         return
     paths = paths or ([] if text else [STANDARD_INPUT])
     check_files(paths, output, to, advice=" To tag a text itself, use --text.")
     tagger = load(model, threads=threads, device=device, revision=revision)
-    listed = labels_by_phrase(read_phrases(phrases or [], reading["encoding"]))
-    wanted = [label.strip() for label in labels.split(",")] if labels else None
-    chosen = TagOptions(
-        labels=wanted, min_score=min_score, all_mentions=all_mentions, phrases=listed
-    )
     tagger.check_options(chosen)
     tag_many = partial(tagger.tag_many, options=chosen)
 

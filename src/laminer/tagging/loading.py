@@ -44,8 +44,8 @@ def tagger_of(folder: ModelFolder, threads: int | None = None, device: str = "cp
     threads = threads or _usable_cores()
     with folder.faults_named():
         networks = [(folder, folder.manifest.labels), *folder.earlier()]
-        tagger = Tagger((_open(*network, threads, device) for network in networks), folder.name)
-        tagger.folder = folder
+        recognizers = [_open(*network, threads, device) for network in networks]
+        tagger = Tagger(recognizers, folder.name, folder=folder)
         if not folder.bundled:
             tagger.tag("A trial.")  # parts that do not fit together should fail here
         return tagger

@@ -25,16 +25,23 @@ class Tagger:
         recognizers: The sources of its entities. Where two overlap, a rule's entity is kept, or
             else the one with the higher score.
         name: What to call it in messages and reports.
+        folder: The stored model that the recognizers come from; `load` sets it.
 
     Attributes:
         recognizers: As given. `Tagger([*tagger.recognizers, mine])` adds one of your own.
         name: For a stored model, the name of its folder, or its name on the hub.
     """
 
-    def __init__(self, recognizers: Iterable[Recognizer], name: str = "custom") -> None:
+    def __init__(
+        self,
+        recognizers: Iterable[Recognizer],
+        name: str = "custom",
+        *,
+        folder: ModelFolder | None = None,
+    ) -> None:
         self.recognizers = tuple(recognizers)
         self.name = name
-        self.folder: ModelFolder | None = None  # of a stored model
+        self._folder = folder
         for recognizer in self.recognizers:
             if not (hasattr(recognizer, "recognize") and hasattr(recognizer, "labels")):
                 raise LaminerError(
@@ -89,8 +96,8 @@ class Tagger:
         return _tagged(documents, (*self.recognizers, *options.recognizers), options)
 
     def check_options(self, options: TagOptions) -> None:
-        """Raise a `LaminerError` if the options ask for a label that nothing can give."""
-        known = _labels_of((*self.recognizers, *options.recognizers)) if options.labels else ()
+        """Compile the options' rules, and refuse a label that nothing can give."""
+        known = _labels_of((*self.recognizers, *options.recognizers))
         if unknown := set(options.labels or ()).difference(known):
             raise LaminerError(
                 f"The model has no label {min(unknown)!r:.60}. It has {', '.join(known)}."
@@ -127,12 +134,16 @@ class Tagger:
         Raises:
             LaminerError: If the tagger was built from recognizers, as a folder holds no code.
         """
-        if self.folder is None:
+        save_model(self.saved_form().contents(), folder, overwrite=overwrite)
+
+    def saved_form(self) -> ModelFolder:
+        """The model's files, for those who store them in their own way."""
+        if self._folder is None:
             raise LaminerError(
                 "Only a tagger from `load` or `train` can be saved, as a model folder holds no "
                 "code. Save that one, and add your own recognizers after loading it."
             )
-        save_model(self.folder.contents(), folder, overwrite=overwrite)
+        return self._folder
 
 
 def _labels_of(recognizers: Iterable[Recognizer]) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """A column of texts in, a column of entities out."""
 
-import dataclasses
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +9,7 @@ from laminer.documents import MAX_CHARACTERS, Document
 from laminer.errors import LaminerError, PathLike
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.tagging.loading import load
+from laminer.tagging.options import DEFAULT_OPTIONS, TagOptions
 
 ENTITIES, ERROR = "entities", "laminer_error"
 # Stated, because a batch without entities would otherwise get another type than the rest.
@@ -25,9 +25,16 @@ _ENTITY = pa.struct(
 
 
 class BatchTagger:
-    """The callable for `Dataset.map_batches`, in any batch format. It keeps all other columns.
+    """The callable for Ray Data's `Dataset.map_batches`, in any batch format.
 
-    It sets `entities`, and `laminer_error`: null, or why that row has null for entities.
+    It keeps the batch's columns, and adds `entities` and `laminer_error`. The latter is null, or
+    says why that row has null for entities.
+
+    Args:
+        model: As in `laminer.load`, and so are `revision`, `threads` and `device`.
+        column: The column with the texts.
+        options: Which entities to return.
+        **changes: Single fields of `TagOptions`, such as `labels=["PER"]`.
     """
 
     def __init__(
@@ -36,17 +43,14 @@ class BatchTagger:
         *,
         revision: str | None = None,
         column: str = "text",
-        labels: Collection[str] | None = None,
-        min_score: float = 0,
         threads: int | None = 1,
         device: str = "cpu",
+        options: TagOptions = DEFAULT_OPTIONS,
+        **changes: Any,
     ) -> None:
         self._tagger = load(model, threads=threads, device=device, revision=revision)
-        self._column, self._min_score = column, min_score
-        self._labels = None if labels is None else frozenset(labels)
-        if unknown := set(labels or ()).difference(self._tagger.labels):
-            known = ", ".join(self._tagger.labels)
-            raise LaminerError(f"The model has no label {min(unknown)!r}. It has {known}.")
+        self._column, self._options = column, options.updated(changes)
+        self._tagger.check_options(self._options)
 
     def __call__(self, batch: Any) -> Any:
         is_table = isinstance(batch, pa.Table)
@@ -76,11 +80,7 @@ class BatchTagger:
         return pa.array(rows, pa.list_(_ENTITY)), causes
 
     def tag(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        for document in self._tagger.tag_many(texts, min_score=self._min_score):
-            if self._labels is not None:
-                kept = tuple(entity for entity in document.entities if entity.label in self._labels)
-                document = dataclasses.replace(document, entities=kept, labels=self._labels)
-            yield document
+        return self._tagger.tag_many(texts, self._options)
 
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from laminer.backends.onnx import check_device
 from laminer.errors import LaminerError, needs_extra
 from laminer.integrations.ray.batches import BatchTagger
 from laminer.integrations.ray.cluster import connected
@@ -21,6 +22,7 @@ from laminer.integrations.ray.plan import Shard, make_plan
 from laminer.integrations.ray.worker import Job, model_digest, tag_shard
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.store.folder import ModelFolder
+from laminer.tagging.options import DEFAULT_OPTIONS, TagOptions
 
 logger = logging.getLogger("laminer")
 
@@ -34,8 +36,7 @@ def tag_files(
     address: str | None = None,
     model: str = DEFAULT_MODEL,
     revision: str | None = None,
-    labels: str | None = None,
-    min_score: float = 0,
+    options: TagOptions = DEFAULT_OPTIONS,
     format: str | None = None,
     encoding: str = "utf-8",
     column: str | None = None,
@@ -54,8 +55,7 @@ def tag_files(
         raise LaminerError("--ray needs files and a folder: laminer tag INPUT -o FOLDER --ray")
     if format not in (None, "jsonl", "parquet"):
         raise LaminerError(f"--ray reads jsonl and parquet, not {format}. Convert the files first.")
-    if device not in ("cpu", "cuda"):
-        raise LaminerError(f"Cannot tag on the device {device!r}. Choose cpu or cuda.")
+    check_device(device)
     for path in paths:
         if output.resolve().is_relative_to(Path(path).resolve()):
             raise LaminerError(f"The output {output} lies in the input {path}. Choose another.")
@@ -64,9 +64,8 @@ def tag_files(
     folder = ModelFolder.open(model, revision)
     if not folder.bundled and folder.commit is None:
         model = str(folder.path.absolute())
-    wanted = tuple(sorted({label.strip() for label in labels.split(",")})) if labels else None
     # A wrong model or label is named before Ray starts. A cluster's GPUs may all be elsewhere.
-    BatchTagger(model, revision=folder.commit, labels=wanted, device="cpu" if address else device)
+    BatchTagger(model, revision=folder.commit, options=options, device="cpu" if address else device)
 
     plan = make_plan(paths, format, column or "text")
     if to not in (None, plan.format):
@@ -75,8 +74,7 @@ def tag_files(
         model=model,
         revision=folder.commit,
         model_digest=model_digest(folder),
-        labels=wanted,
-        min_score=min_score,
+        options=options,
         device=device,
         format=plan.format,
         encoding=encoding,

@@ -10,7 +10,6 @@ Readers of data sets pass over names that begin with _ or a full stop.
 
 import json
 import os
-import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from typing import IO, Any
 from filelock import FileLock, Timeout
 
 from laminer.errors import LaminerError, file_errors
+from laminer.formats.io.outputs import replacing
 from laminer.integrations.ray.plan import Shard
 
 
@@ -52,6 +52,8 @@ class Output:
 
     def _record(self, run: dict[str, Any]) -> None:
         with file_errors("write", self.folder):
+            for attempts in self._own.glob("*.attempts"):
+                attempts.unlink()
             if self._run.exists() and any(self._own.glob("*.receipt")):
                 earlier = json.loads(self._run.read_bytes())
                 if changed := [key for key in run if run[key] != earlier.get(key)]:
@@ -75,6 +77,12 @@ class Output:
     def has(self, shard: Shard) -> bool:
         return self._receipt(shard).exists() and (self.folder / shard.name).exists()
 
+    def count_attempt(self, shard: Shard) -> int:
+        """How often this run has begun the shard. A worker that dies can report nothing else."""
+        path = self._receipt(shard).with_suffix(".attempts")
+        with file_errors("write", path), path.open("ab") as file:
+            return file.tell() + file.write(b".")
+
     @contextmanager
     def writing(self, shard: Shard, receipt: dict[str, Any]) -> Iterator[IO[bytes]]:
         """`receipt` is read when the block ends. A second attempt replaces the first."""
@@ -94,8 +102,8 @@ class Output:
         with file_errors("write", self.folder):
             if not totals["errors"]:
                 self.errors.unlink()
-            for unfinished in self._own.glob("*.unfinished"):
-                unfinished.unlink(missing_ok=True)
+            for litter in [*self._own.glob("*.unfinished"), *self._own.glob("*.attempts")]:
+                litter.unlink(missing_ok=True)
         if totals["documents"] or not totals["errors"]:
             with self._replacing(self._success) as file:
                 file.write(json.dumps(totals).encode() + b"\n")
@@ -106,14 +114,9 @@ class Output:
 
     @contextmanager
     def _replacing(self, target: Path) -> Iterator[IO[bytes]]:
-        unfinished = self._own / f"{uuid.uuid4().hex}.unfinished"
         with file_errors("write", target):
-            try:
-                with unfinished.open("wb") as file:
-                    yield file
-                    file.flush()
-                    os.fsync(file.fileno())  # or a lost node could leave a name without its data
-                target.parent.mkdir(parents=True, exist_ok=True)
-                unfinished.replace(target)
-            finally:
-                unfinished.unlink(missing_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(target, self._own) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())  # or a lost node could leave a name without its data

@@ -23,7 +23,9 @@ from laminer.integrations.ray.batches import ENTITIES, BatchTagger, with_columns
 from laminer.integrations.ray.output import Output
 from laminer.integrations.ray.plan import Shard, open_bytes, read_errors
 from laminer.store.folder import ModelFolder
+from laminer.tagging.options import RULE_OPTIONS, TagOptions
 
+MAX_ATTEMPTS = 4  # at one shard in one run; Ray Data itself would try without end
 _QUOTED_BYTES = 1000  # of a bad record, in the errors file
 
 
@@ -34,8 +36,7 @@ class Job:
     model: str
     revision: str | None
     model_digest: str
-    labels: tuple[str, ...] | None
-    min_score: float
+    options: TagOptions
     device: str
     format: str
     encoding: str
@@ -44,11 +45,12 @@ class Job:
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {
+        fields = self.options.to_dict()
+        fields |= {name: _digest(fields[name]) for name in RULE_OPTIONS if fields[name]}
+        flags = {f"--{name.replace('_', '-')}": value for name, value in fields.items()}
+        return flags | {
             "the input": self.input_digest,
             "the model": self.model_digest,
-            "--labels": self.labels and list(self.labels),
-            "--min-score": self.min_score,
             "--encoding": self.encoding,
             "--column": self.column,
         }
@@ -56,7 +58,11 @@ class Job:
 
 def model_digest(folder: ModelFolder) -> str:
     fields = {"labels", "token_rule", "temperature", "checksums"}
-    return hashlib.sha256(repr(folder.manifest.model_dump(include=fields)).encode()).hexdigest()
+    return _digest(folder.manifest.model_dump(include=fields))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
 
 
 @lru_cache(maxsize=1)  # Ray gives one process task after task
@@ -66,19 +72,19 @@ def tagger_for(job: Job) -> BatchTagger:
             f"A node has another model under the name {job.model}. Give all nodes the same "
             "release of Laminer and the same model."
         )
-    return BatchTagger(
-        job.model,
-        revision=job.revision,
-        labels=job.labels,
-        min_score=job.min_score,
-        device=job.device,
-    )
+    return BatchTagger(job.model, revision=job.revision, options=job.options, device=job.device)
 
 
 def tag_shard(shard: Shard, job: Job, output: Output) -> None:
     output.check_shared(job.identity)
     if output.has(shard):  # its node was lost between the rename and the report
         return
+    if output.count_attempt(shard) > MAX_ATTEMPTS:
+        unit = "line" if job.format == "jsonl" else "row"
+        raise LaminerError(
+            f"The worker died {MAX_ATTEMPTS} times on {shard.name}, which starts at {shard.path}, "
+            f"{unit} {shard.first}. Give the workers more memory, or mend those records."
+        )
     started = time.process_time()
     errors: list[dict[str, Any]] = []
     receipt: dict[str, Any] = {"errors": errors}

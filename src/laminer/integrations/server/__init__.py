@@ -4,12 +4,15 @@ import ipaddress
 import logging
 import signal
 import socket
+import sys
 
 import uvicorn
 
 from laminer.errors import LaminerError
 from laminer.integrations.server.app import create_app
+from laminer.integrations.server.connections import Connections, Listener
 from laminer.integrations.server.requests import Limits
+from laminer.tagging.options import TagOptions
 from laminer.tagging.tagger import Tagger
 
 logger = logging.getLogger("laminer")
@@ -18,26 +21,41 @@ logger = logging.getLogger("laminer")
 _SHUTDOWN_SECONDS = 600
 
 
-def serve(tagger: Tagger, host: str, port: int, limits: Limits, token: str | None) -> None:
+def serve(
+    tagger: Tagger, host: str, port: int, limits: Limits, token: str | None, defaults: TagOptions
+) -> None:
     """Answer requests until SIGTERM or Ctrl-C, then finish those in hand and return."""
-    server = uvicorn.Server(
-        uvicorn.Config(
-            create_app(tagger, limits, token),
-            log_level="warning",
-            access_log=False,
-            ws="none",
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-        )
-    )
+    server, listener = prepare(tagger, host, port, limits, token, defaults)
+    # NumPy often lets go of the interpreter lock. Each time, a small request waits this long for a
+    # large one to hand it back.
+    sys.setswitchinterval(0.001)
     # uvicorn raises the signal again once it has stopped, which would look like a failure.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, server.handle_exit)
-    with _listen(host, port) as listener:
+    with listener:
         address, port = listener.getsockname()[:2]
         if token is None and not ipaddress.ip_address(address).is_loopback:
             logger.warning("Other machines can use this server. Set LAMINER_TOKEN to limit who.")
         logger.info(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}")
         server.run([listener])
+
+
+def prepare(
+    tagger: Tagger, host: str, port: int, limits: Limits, token: str | None, defaults: TagOptions
+) -> tuple[uvicorn.Server, socket.socket]:
+    """A server, and the listening socket to run it on."""
+    connections = Connections(limits.idle_seconds)
+    config = uvicorn.Config(
+        connections.watching(create_app(tagger, limits, token, defaults)),
+        http=connections.protocol(),
+        loop="asyncio",  # uvloop would not call the listener's `accept`
+        proxy_headers=False,  # connections are known by their true peer
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config), Listener(_listen(host, port), connections)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,5 +1,6 @@
 """The routes: POST /tag, GET /health, the page, and their OpenAPI description."""
 
+import asyncio
 import base64
 import hashlib
 import re
@@ -13,19 +14,30 @@ from fastapi.params import Depends as Dependency
 from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from laminer.errors import LaminerError, printable
 from laminer.integrations.server import schemas
-from laminer.integrations.server.batching import Batcher
-from laminer.integrations.server.requests import MAX_TEXTS, Limits, read_texts
+from laminer.integrations.server.batching import Batcher, is_large
+from laminer.integrations.server.requests import MAX_TEXTS, Limits, read_request
+from laminer.tagging.options import DEFAULT_OPTIONS, TagOptions
 from laminer.tagging.tagger import Tagger
 
 
-def create_app(tagger: Tagger, limits: Limits, token: str | None = None) -> FastAPI:
+def create_app(
+    tagger: Tagger, limits: Limits, token: str | None = None, defaults: TagOptions = DEFAULT_OPTIONS
+) -> FastAPI:
     # FastAPI's pages of documentation would load scripts from other hosts.
     app = FastAPI(title="Laminer", version=version("laminer"), docs_url=None, redoc_url=None)
-    batcher, in_hand = Batcher(tagger), 0
+    small, large, in_hand = Batcher(tagger), Batcher(tagger), 0
     page = files(__package__).joinpath("page.html").read_text("utf-8")
     page_headers = {"Content-Security-Policy": _content_policy(page)}
-    body = {"application/json": {"schema": schemas.Texts.model_json_schema()}}
+    body = {"application/json": {"schema": schemas.request_schema()}}
+
+    def checked(changes: dict[str, Any]) -> TagOptions:
+        try:
+            tagger.check_options(options := defaults.updated(changes))
+        except LaminerError as error:
+            raise HTTPException(422, printable(str(error))) from None
+        return options
 
     @app.post(
         "/tag",
@@ -43,9 +55,10 @@ def create_app(tagger: Tagger, limits: Limits, token: str | None = None) -> Fast
             raise HTTPException(503, message, {"Retry-After": "1"})
         in_hand += 1
         try:
-            answer = await batcher.answer(
-                await read_texts(request, limits), request.is_disconnected
-            )
+            texts, changes = await read_request(request, limits)
+            batcher = large if is_large(texts) else small
+            options = await asyncio.to_thread(checked, changes) if changes else defaults
+            answer = await batcher.answer(texts, options, request.is_disconnected)
         finally:
             in_hand -= 1
         return Response(answer, media_type="application/json")
@@ -78,7 +91,7 @@ def _refusals(limits: Limits, token: str | None) -> dict[int | str, dict[str, An
         400: "The body is not JSON.",
         408: f"The body took more than {limits.upload_seconds:g} seconds to arrive.",
         413: f"More than {limits.body_bytes:,} bytes or {MAX_TEXTS:,} texts.",
-        422: "The body has another shape.",
+        422: "The body has another shape, or asks for a label that the model lacks.",
         503: f"{limits.requests} requests are already in hand.",
     }
     if token is not None:

@@ -8,14 +8,25 @@ from typing import NamedTuple
 
 from laminer import formats
 from laminer.formats.io.outputs import encode
+from laminer.tagging.options import TagOptions
 from laminer.tagging.tagger import Tagger
 
 # Enough to fill the network's batches; more would only delay the first request's answer.
 _BATCH_CHARACTERS = 100_000
 
 
+def is_large(texts: list[str]) -> bool:
+    """Whether a request is more than a batch. Those wait apart, and do not hold up the others."""
+    return _size(texts) > _BATCH_CHARACTERS
+
+
+def _size(texts: list[str]) -> int:
+    return sum(20 + len(text) for text in texts)
+
+
 class _Waiting(NamedTuple):
     texts: list[str]
+    options: TagOptions
     abandoned: Callable[[], Awaitable[bool]]
     answer: asyncio.Future[bytes]
 
@@ -28,9 +39,11 @@ class Batcher:
         self._waiting: deque[_Waiting] = deque()
         self._worker: asyncio.Task[None] | None = None
 
-    async def answer(self, texts: list[str], abandoned: Callable[[], Awaitable[bool]]) -> bytes:
+    async def answer(
+        self, texts: list[str], options: TagOptions, abandoned: Callable[[], Awaitable[bool]]
+    ) -> bytes:
         """The body of the response, which is empty if the client left before its turn."""
-        waiting = _Waiting(texts, abandoned, asyncio.get_running_loop().create_future())
+        waiting = _Waiting(texts, options, abandoned, asyncio.get_running_loop().create_future())
         self._waiting.append(waiting)
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
@@ -44,8 +57,8 @@ class Batcher:
         batch: list[_Waiting] = []
         size = 0
         while self._waiting:
-            size += sum(20 + len(text) for text in self._waiting[0].texts)
-            if batch and size > _BATCH_CHARACTERS:
+            size += _size(self._waiting[0].texts)
+            if batch and (size > _BATCH_CHARACTERS or self._waiting[0].options != batch[0].options):
                 break
             waiting = self._waiting.popleft()
             if await waiting.abandoned():
@@ -68,7 +81,8 @@ class Batcher:
                 waiting.answer.set_result(body)
 
     def _bodies(self, batch: list[_Waiting]) -> list[bytes]:
-        tagged = self._tagger.tag_many(text for waiting in batch for text in waiting.texts)
+        texts = (text for waiting in batch for text in waiting.texts)
+        tagged = self._tagger.tag_many(texts, batch[0].options)
         records = map(str.rstrip, formats.render(tagged, "jsonl"))
         lists = (", ".join(islice(records, len(waiting.texts))) for waiting in batch)
         return [encode(f'{{"documents": [{documents}]}}') for documents in lists]

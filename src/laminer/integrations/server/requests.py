@@ -6,11 +6,14 @@ FastAPI's own reading would hold a body of any size, and pydantic's strings refu
 import asyncio
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from fastapi import HTTPException, Request
+from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 from laminer.documents import MAX_CHARACTERS
+from laminer.integrations.server.schemas import Options
 
 MAX_TEXTS = 10_000
 _SHAPE = 'Send JSON such as {"texts": ["Mara Voss flew to Oslo."]}.'
@@ -21,16 +24,22 @@ class Limits:
     body_bytes: int
     requests: int  # in hand at once: being received, waiting or being tagged
     upload_seconds: float = 30
+    idle_seconds: float = 10  # for a connection to send a request's headers
 
 
-async def read_texts(request: Request, limits: Limits) -> list[str]:
+async def read_request(request: Request, limits: Limits) -> tuple[list[str], dict[str, Any]]:
+    """The texts, and the fields of `TagOptions` that the request sets."""
     try:
         async with asyncio.timeout(limits.upload_seconds):
             body = await _read_body(request, limits.body_bytes)
     except (TimeoutError, ClientDisconnect):
         message = f"The body did not arrive within {limits.upload_seconds:g} seconds."
         raise HTTPException(408, message, {"Connection": "close"}) from None
-    return _texts(body)
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, f"The body is not JSON in UTF-8 ({error}). {_SHAPE}") from None
+    return _texts(fields), _options(fields.get("options", {}))
 
 
 async def _read_body(request: Request, limit: int) -> bytearray:
@@ -45,15 +54,11 @@ async def _read_body(request: Request, limit: int) -> bytearray:
     return body
 
 
-def _texts(body: bytearray) -> list[str]:
-    try:
-        fields = json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise HTTPException(400, f"The body is not JSON in UTF-8 ({error}). {_SHAPE}") from None
+def _texts(fields: Any) -> list[str]:
     if not isinstance(fields, dict) or not isinstance(texts := fields.get("texts"), list):
         raise HTTPException(422, f'The body has no list under "texts". {_SHAPE}')
-    if len(fields) > 1:
-        raise HTTPException(422, f'The body may have no key but "texts". {_SHAPE}')
+    if fields.keys() - {"texts", "options"}:
+        raise HTTPException(422, f'The body may have no key but "texts" and "options". {_SHAPE}')
     if len(texts) > MAX_TEXTS:
         raise HTTPException(413, f"A request may have at most {MAX_TEXTS:,} texts. Send fewer.")
     for index, text in enumerate(texts):
@@ -63,3 +68,15 @@ def _texts(body: bytearray) -> list[str]:
             message = f"texts[{index}] has more than {MAX_CHARACTERS:,} characters. Split it."
             raise HTTPException(413, message)
     return texts
+
+
+def _options(given: Any) -> dict[str, Any]:
+    try:
+        return Options.model_validate(given).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(["options", *map(str, problem["loc"][:1])])
+        known = ", ".join(Options.model_fields)
+        raise HTTPException(
+            422, f"{place!r:.80}: {problem['msg']}. The options are {known}."
+        ) from None

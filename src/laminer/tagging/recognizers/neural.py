@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from laminer.backends import Backend
+from laminer.backends.forking import fork_barrier
 from laminer.backends.threads import emissions_in_order
 from laminer.decoding.chains import cut_chains
 from laminer.decoding.decoder import Decoder
@@ -77,7 +78,8 @@ class NeuralRecognizer(Recognizer):
         found: defaultdict[int, list[Entity]] = defaultdict(list)
         for chains, completed in batches:
             if chains:
-                self._add_entities(chains, min_score, found)
+                with fork_barrier:  # Python 3.11 locks the decoder's cached properties
+                    self._add_entities(chains, min_score, found)
             for number in completed:
                 entities = found.pop(number, [])
                 if 0 < min_score < 0.5:  # low-scoring candidates may overlap in any way
