@@ -5,7 +5,7 @@ scores do not depend on the texts beside it.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import onnx
@@ -69,12 +69,20 @@ def with_int8_products(graph: bytes, windows: Iterable[Arrays]) -> bytes | None:
         add("Mul", [f"{x}/step", f"{y}/steps"], f"{y}/scales")
         add("Mul", [f"{y}/floats", f"{y}/scales"], y)
 
-    used = {name for node in nodes for name in node.input}
+    used = set(_inputs(nodes))
     kept = [tensor for name, tensor in constants.items() if name in used]
     kept += [numpy_helper.from_array(array, name) for name, array in added.items()]
     old = model.graph
     model.graph.CopyFrom(helper.make_graph(nodes, old.name, old.input, old.output, kept))
     return model.SerializeToString()
+
+
+def _inputs(nodes: Iterable[onnx.NodeProto]) -> Iterator[str]:
+    """Also those within loops, such as ELMo's, which use the outer graph's weights."""
+    for node in nodes:
+        yield from node.input
+        for attribute in node.attribute:
+            yield from _inputs(attribute.g.node)
 
 
 def _ranges(model: onnx.ModelProto, names: list[str], windows: Iterable[Arrays]) -> Arrays:
