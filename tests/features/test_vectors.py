@@ -1,10 +1,12 @@
 import gzip
 import json
+import re
 
 import msgpack
 import numpy as np
 import pytest
 import safetensors.torch
+import spacy
 import torch
 from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
@@ -12,7 +14,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from laminer import LaminerError
 from laminer.features.quantization import QuantizedRows
-from laminer.features.vector_files import read_vectors
+from laminer.features.vector_files import bundled_vectors, read_vectors
 from laminer.features.vector_files.spacy import string_key
 from laminer.features.vectors import WholeWordVectors, WordVectors
 
@@ -48,6 +50,24 @@ def test_a_glove_word_with_spaces(file):
     assert_holds(file(table(words), "v.txt"), words)
 
 
+@pytest.mark.parametrize("place", [0, 3, 5])
+@pytest.mark.parametrize("kind", ["text", "binary", "no header"])
+def test_an_empty_word_is_read_as_gensim_reads_it(tmp_path, kind, place):
+    words, path = [*WORDS[:place], "", *WORDS[place + 1 :]], tmp_path / "v.vec"
+    binary, has_header = kind == "binary", kind != "no header"
+    vectors = KeyedVectors(8)
+    vectors.add_vectors(words, ROWS)
+    vectors.save_word2vec_format(path, binary=binary, write_header=has_header)
+    read = KeyedVectors.load_word2vec_format(path, binary=binary, no_header=not has_header)
+    assert_holds(path, words, read[words])
+
+
+def test_a_word_of_white_space_and_an_indented_table(file):
+    words = [*WORDS[:3], "\t", " ", "\u2028"]
+    assert_holds(file(table(words), "v.txt"), words)
+    assert read_vectors(str(file(" 1996 0.5 0.25\n the 0.1 0.2\n", "v.txt")), 9).width == 2
+
+
 @pytest.mark.parametrize("binary", [False, True])
 def test_word2vec_as_gensim_writes_it(tmp_path, binary):
     vectors = KeyedVectors(8)
@@ -79,6 +99,40 @@ def test_a_spacy_folder(tmp_path):
     with (vocab / "vectors").open("wb") as stream:
         np.save(stream, ROWS)
     assert_holds(tmp_path)
+
+
+def test_every_symbol_of_spacys_that_could_be_a_word_has_spacys_key():
+    strings = spacy.strings.StringStore()
+    # The rest name flags and features, such as IS_ALPHA and DEPRECATED001.
+    words = [s for s in spacy.symbols.IDS if s and not re.match(r"IS_|LIKE_|FLAG|DEPRECATED", s)]
+    assert {"number", "ID", "X", "_"} < set(words)
+    assert {w: string_key(w) for w in words} == {w: strings[w] for w in words}
+
+
+def test_reserved_words_get_the_rows_that_spacy_gives(tmp_path):
+    words = ["number", "agent", "Oslo", "mark", "root", "ID"]
+    pipeline = spacy.blank("en")
+    for word, row in zip(words, ROWS, strict=True):
+        pipeline.vocab.set_vector(word, row)
+    pipeline.vocab.vectors.resize(ROWS.shape)  # without the spare rows, which move the mean
+    pipeline.to_disk(tmp_path)
+    assert_holds(tmp_path, words, np.array([pipeline.vocab[word].vector for word in words]))
+
+
+def test_the_bundled_table_has_spacys_reserved_words_and_tells_cases_apart():
+    vectors = bundled_vectors()
+
+    def nearest(word, *others):
+        own, *rest = vectors.lookup([word, *others])
+        return others[np.argmax(np.array(rest) @ own)]
+
+    # A missing word would be given the vector of another spelling.
+    for word in ("number", "agent", "mark", "root", "bush"):
+        lower, title = vectors.lookup([word, word.title()])
+        assert lower.any()
+        assert not np.array_equal(lower, title)
+    assert nearest("Bush", "shrub", "Clinton") == "Clinton"
+    assert nearest("bush", "Clinton", "shrub") == "shrub"
 
 
 def test_an_encoder_folder(tmp_path):
@@ -123,6 +177,7 @@ def test_rows_past_the_limit_are_left_out_with_a_warning(file, caplog):
         ("", "no word vectors"),
         ("a 1 2\nb 1\n", "line 2: expected a word and 2"),
         ("a 1 2\nb 0.125 2 3\n", "line 2: expected a word and 2"),
+        ("a 1 2\n 0.5\n", "line 2: expected a word and 2"),
         ("a 1,5 2,5\n", "line 1"),
         ("a nan 1\n", "NaN"),
         ("3 2\na 1 2\n", "promises 3 rows"),

@@ -13,6 +13,7 @@ from laminer.errors import LaminerError
 from laminer.features.vector_files.table import Table
 
 _HEADER = re.compile(rb"\s*(\d+) +(\d+) *\r?\n")
+_EMPTY_WORD = re.compile(rb"\s+-?\d+\.\d+(e[-+]?\d+)?\s")
 _ENDS_IN_NUMBER = re.compile(rb"\s-?\d+\.\d{3,}$")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
@@ -51,9 +52,11 @@ def read_text(lines: Iterable[bytes], name: str, max_rows: int) -> Table:
             continue
         if line.isspace() or not line:
             continue
-        width = width or max(len(line.split()) - 1, 1)
+        width = width or _width_of(line)
         # The word is whatever precedes the numbers: some of GloVe's hold spaces.
         word, *fields = line.rsplit(maxsplit=width)
+        if len(fields) == width - 1 and line[:1].isspace():  # it is empty, or white space
+            word, fields = line[: line.index(word) - 1], [word, *fields]
         try:
             if _ENDS_IN_NUMBER.search(word):  # so the line has more numbers than the first
                 raise ValueError
@@ -69,6 +72,10 @@ def read_text(lines: Iterable[bytes], name: str, max_rows: int) -> Table:
     if len(entries) < min(promised, max_rows):
         raise EOFError(f"its first line promises {promised:,} rows and it has {len(entries):,}")
     return Table(entries, np.frombuffer(numbers, np.float32).reshape(len(entries), width))
+
+
+def _width_of(first_row: bytes) -> int:
+    return max(len(first_row.split()) - (not _EMPTY_WORD.match(first_row)), 1)
 
 
 def read_senna(words: Path, numbers: Path, max_rows: int) -> Table:
