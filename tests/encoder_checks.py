@@ -1,10 +1,17 @@
 """What the tests of language models share."""
 
+import numpy as np
+import torch
+
 from laminer import Document
+from laminer.backends.onnx import open_session
 from laminer.features.passages import Passage
 from laminer.layers.encoders import load_encoder
+from laminer.layers.tensors import to_tensors
 from laminer.settings.presets import FastSettings
+from laminer.store.validation import graph_dangers
 from laminer.text.tokens import TokenizerSettings, tokenize
+from laminer.training.export import _export, _Stage
 
 
 def load(name, **changes):
@@ -15,3 +22,29 @@ def passage(*sentences):
     return Passage.of(
         tokenize(Document.from_tokens(s.split(" ") for s in sentences), TokenizerSettings())
     )
+
+
+def exported(encoder):
+    """The encoder's graph, from a sample like the one that training uses."""
+    sample = next(encoder.text.windows(passage("A b c d .", "E f a")))
+    window = to_tensors(sample, torch.device("cpu"))
+    stage = _Stage(encoder, encoder.__call__, list(window))
+    return _export(stage, window, encoder.free_axes, "encoder", "encoded")[1]
+
+
+def reader(graph, encoder):
+    """Like `encoder.read`, through a graph that a model folder may hold."""
+    assert list(graph_dangers(graph)) == []
+    session = open_session(graph, 1)
+    return lambda text: np.concatenate(
+        [session.run(None, window)[0] for window in encoder.text.windows(text)]
+    )
+
+
+# One word; rows of unlike lengths; several windows of rows; a sentence longer than any window
+SHAPES = [
+    passage("Oslo"),
+    passage("Karl won", "Mara Voss flew to Oslo and met Karl .", "No"),
+    passage(*["Zoe won in Oslo .", "So"] * 40),
+    passage("He left", "Karl met Zoe " * 60 + ".", "Oslo won"),
+]

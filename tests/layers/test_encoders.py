@@ -143,12 +143,12 @@ def test_the_cache_keeps_its_bound_and_never_changes_a_result(encoders, own_cach
     passages = [passage(f"a b {letter}") for letter in "cdefghij"]
     for layers in ([1], [2]):
         encoder = load(encoders["bert"], encoder_layers=layers)
-        cache = FeatureCache(encoder, digest_encoder(encoder), max_bytes=1000)
+        cache = FeatureCache(encoder, digest_encoder(encoder), 1000, bfloat16=False)
         for text in passages * 2:
             assert_close(torch.from_numpy(cache(text)), encode(encoder, text).half().float())
         files = list(cache_folder("encoded").iterdir())
         assert 500 < sum(path.stat().st_size for path in files) <= 1000
-    FeatureCache(encoder, "another", max_bytes=0)(passages[0])
+    FeatureCache(encoder, "another", 0, bfloat16=False)(passages[0])
     for path in files:
         path.write_bytes(path.read_bytes()[:-9])
     assert_close(torch.from_numpy(cache(passages[0])), encode(encoder, passages[0]).half().float())

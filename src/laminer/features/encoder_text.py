@@ -19,6 +19,7 @@ _PADDED_PIECES = 256
 _SENTENCES_AT_ONCE = 32
 _ROW_TOKENS = 64
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _PADDING = range(256, 261)
+_MARKS = ("<bos>", "<eos>", "<pad>")
 
 
 class EncoderText(ABC):
@@ -34,6 +35,7 @@ class EncoderText(ABC):
             "pieces": PieceText,
             "sentence_pieces": SentencePieceText,
             "bytes": ByteText,
+            "dictionaries": DictionaryText,
             "characters": CharacterText,
         }
         return kinds[description["kind"]](description)
@@ -117,18 +119,20 @@ def _stacked(rows: list[Arrays]) -> Arrays:
     return {"pieces": pieces, "mask": mask, "pooling": pooling.reshape(bounds[-1], -1)}
 
 
-class ByteText(EncoderText):
-    """ELMo's input: sentences between boundary tokens, each token as its first UTF-8 bytes."""
+class ElmoText(EncoderText):
+    """ELMo's input: sentences between boundary tokens."""
+
+    @abstractmethod
+    def _tokens(self, words: list[str]) -> Arrays:
+        """Arrays with a row for a sentence's start, one for its end, then one for each word."""
 
     def windows(self, passage: Passage) -> Iterator[Arrays]:
-        """spellings [tokens, bytes]; forward and backward [steps, sentences], which index them;
+        """The tokens' arrays; forward and backward [steps, sentences], which index them;
         forward_slots and backward_slots [words], each word's place in those two, flattened.
         """
         for group in _sentence_groups(passage):
             offset = group[0].read_start
             words = passage.words[offset : group[-1].read_end]
-            tokens = [[_SENTENCE_START], [_SENTENCE_END]]
-            tokens += [list(normal_form(word).encode()) for word in words]
             n_steps = 2 + max(row.read_end - row.read_start for row in group)
             forward, backward = np.zeros((2, n_steps, len(group)), np.int64)
             forward_slots, backward_slots = [], []
@@ -139,18 +143,46 @@ class ByteText(EncoderText):
                 own = np.arange(start, end)
                 forward_slots.append((own - read_start + 1) * len(group) + lane)
                 backward_slots.append((read_end - own) * len(group) + lane)
-            yield {
-                "spellings": np.array([self.spell(token) for token in tokens], np.int64),
+            yield self._tokens(spell_sentence(words)) | {
                 "forward": forward,
                 "backward": backward,
                 "forward_slots": np.concatenate(forward_slots),
                 "backward_slots": np.concatenate(backward_slots),
             }
 
+
+class ByteText(ElmoText):
+    """The English ELMo reads a token's first UTF-8 bytes."""
+
+    def _tokens(self, words: list[str]) -> Arrays:
+        """spellings [tokens, bytes]"""
+        tokens = [[_SENTENCE_START], [_SENTENCE_END], *(list(word.encode()) for word in words)]
+        return {"spellings": np.array([self.spell(token) for token in tokens], np.int64)}
+
     def spell(self, codes: list[int]) -> list[int]:
         length = self.description["token_length"]
         spelled = [_WORD_START, *codes[: length - 2], _WORD_END]
         return spelled + [_PADDING] * (length - len(spelled))
+
+
+class DictionaryText(ElmoText):
+    """ELMoForManyLangs looks a token's first characters up, one by one and as a word."""
+
+    def _tokens(self, words: list[str]) -> Arrays:
+        """spellings [tokens, characters], and words [tokens] if the model embeds them"""
+        length, characters = self.description["token_length"], self.description["characters"]
+        words = [word[: length - 2] for word in words]
+        spellings = np.full((2 + len(words), length), characters["<pad>"], np.int64)
+        for row, token in zip(spellings, [["<bos>"], ["<eos>"], *words], strict=True):
+            # The models were trained with these two marks swapped.
+            marked = ["<eow>", *token, "<bow>"]
+            row[: len(marked)] = [characters.get(c, characters["<oov>"]) for c in marked]
+        if not (ids := self.description["words"]):
+            return {"spellings": spellings}
+        # A text's "<eos>" is just text.
+        own = ["<oov>" if word in _MARKS else word for word in words]
+        rows = [ids.get(word, ids["<oov>"]) for word in ["<bos>", "<eos>", *own]]
+        return {"spellings": spellings, "words": np.array(rows, np.int64)}
 
 
 class CharacterText(EncoderText):

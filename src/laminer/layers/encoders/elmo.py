@@ -1,45 +1,58 @@
 """ELMo (Peters et al. 2018): a character network under two stacks of projected LSTMs."""
 
+import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from laminer.features.encoder_text import ByteText
+from laminer.features.encoder_text import ElmoText
 from laminer.layers.encoders.encoder import Encoder
 
 State = tuple[Tensor, Tensor]  # output and cell
 
 
 class TokenEncoder(nn.Module):
-    """Convolutions over all byte positions, padding included; max; highways; a projection."""
+    """Convolutions over all positions, padding included; max; highways; a projection.
+
+    With `n_words`, the word's own embedding is projected too (Che et al. 2018).
+    """
 
     def __init__(
         self,
         *,
-        byte_width: int,
+        n_characters: int,
+        character_width: int,
         filters: Sequence[Sequence[int]],
         n_highways: int,
         width: int,
         activation: str,
+        n_words: int = 0,
+        word_width: int = 0,
     ) -> None:
         super().__init__()
         n_filters = sum(count for _, count in filters)
-        self.embedding = nn.Embedding(261, byte_width)
-        self.convolutions = nn.ModuleList(nn.Conv1d(byte_width, n, size) for size, n in filters)
+        self.embedding = nn.Embedding(n_characters, character_width)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(character_width, n, size) for size, n in filters
+        )
         self.activation = {"relu": nn.ReLU, "tanh": nn.Tanh}[activation]()
         self.transforms = nn.ModuleList(nn.Linear(n_filters, n_filters) for _ in range(n_highways))
         self.gates = nn.ModuleList(nn.Linear(n_filters, n_filters) for _ in range(n_highways))
-        self.projection = nn.Linear(n_filters, width)
+        self.words = nn.Embedding(n_words, word_width) if n_words else None
+        self.projection = nn.Linear(word_width + n_filters, width)
 
-    def forward(self, spellings: Tensor) -> Tensor:
-        """[tokens, bytes] -> [tokens, width]"""
+    def forward(self, spellings: Tensor, words: Tensor | None = None) -> Tensor:
+        """spellings [tokens, characters] and words [tokens] -> [tokens, width]"""
         embedded = self.embedding(spellings).transpose(1, 2)
         pooled = [convolution(embedded).amax(dim=2) for convolution in self.convolutions]
         states = self.activation(torch.cat(pooled, dim=1))
         for transform, gate in zip(self.transforms, self.gates, strict=True):
             share = gate(states).sigmoid()
             states = share * transform(states).relu() + (1 - share) * states
+        if self.words is not None:
+            states = torch.cat([self.words(words), states], dim=1)
         return self.projection(states)
 
 
@@ -100,16 +113,32 @@ class LSTMStack(nn.Module):
         return torch.stack(levels, dim=2), last_states
 
 
+def build_stacks(options: Mapping[str, Any], *, use_skip_connections: bool) -> list[LSTMStack]:
+    """Both directions, from the options that both file formats share. A clip of 0 means none."""
+
+    def layer() -> ProjectedLSTM:
+        return ProjectedLSTM(
+            width=options["projection_dim"],
+            cell_width=options["dim"],
+            cell_clip=float(options["cell_clip"] or math.inf),
+            output_clip=float(options["proj_clip"] or math.inf),
+        )
+
+    stacks = [[layer() for _ in range(options["n_layers"])] for _ in range(2)]
+    return [LSTMStack(layers, use_skip_connections=use_skip_connections) for layers in stacks]
+
+
 class Elmo(Encoder):
     """Each sentence starts from a zero state, so no text depends on what was read before it."""
 
-    def __init__(self, text: ByteText, tokens: TokenEncoder, stacks: Sequence[LSTMStack]) -> None:
+    def __init__(self, text: ElmoText, tokens: TokenEncoder, stacks: Sequence[LSTMStack]) -> None:
         super().__init__()
         self.text, self.tokens, self.stacks = text, tokens, nn.ModuleList(stacks)
         self.n_outputs = 1 + len(stacks[0].layers)
         self.width = 2 * tokens.projection.out_features
         self.free_axes = {
             "spellings": (0,),
+            "words": (0,),
             "forward": (0, 1),
             "backward": (0, 1),
             "forward_slots": (0,),
@@ -117,7 +146,7 @@ class Elmo(Encoder):
         }
 
     def forward(self, window: Mapping[str, Tensor]) -> Tensor:
-        tokens = self.tokens(window["spellings"])
+        tokens = self.tokens(window["spellings"], window.get("words"))
         halves = []
         for direction, stack in zip(("forward", "backward"), self.stacks, strict=True):
             levels, _ = stack(nn.functional.embedding(window[direction], tokens))

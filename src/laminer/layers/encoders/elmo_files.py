@@ -10,16 +10,13 @@ from torch import Tensor
 
 from laminer.errors import LaminerError
 from laminer.features.encoder_text import ByteText
-from laminer.layers.encoders.elmo import Elmo, LSTMStack, ProjectedLSTM, TokenEncoder
-from laminer.settings.presets import Settings
+from laminer.layers.encoders.elmo import Elmo, TokenEncoder, build_stacks
 
 
-def read_elmo(folder: Path, settings: Settings) -> Elmo:
+def read_elmo(folder: Path) -> Elmo:
     options, weights = (sorted(folder.glob(name)) for name in ("*options.json", "*weights*.hdf5"))
     if len(options) != 1 or len(weights) != 1:
         raise LaminerError(f"{folder} must hold one *options.json and one *weights*.hdf5 for ELMo.")
-    if settings.encoder_layers:
-        raise LaminerError("ELMo's layers are mixed by learned weights. Remove encoder_layers.")
     try:
         elmo = build_elmo(json.loads(options[0].read_text("utf-8-sig")))
         with h5py.File(weights[0]) as stored:
@@ -35,27 +32,15 @@ def read_elmo(folder: Path, settings: Settings) -> Elmo:
 def build_elmo(options: dict[str, Any]) -> Elmo:
     characters, lstm = options["char_cnn"], options["lstm"]
     tokens = TokenEncoder(
-        byte_width=characters["embedding"]["dim"],
+        n_characters=261,  # the bytes and five marks
+        character_width=characters["embedding"]["dim"],
         filters=characters["filters"],
         n_highways=characters["n_highway"],
         width=lstm["projection_dim"],
         activation=characters["activation"],
     )
-
-    def stack() -> LSTMStack:
-        layers = [
-            ProjectedLSTM(
-                width=lstm["projection_dim"],
-                cell_width=lstm["dim"],
-                cell_clip=float(lstm["cell_clip"]),
-                output_clip=float(lstm["proj_clip"]),
-            )
-            for _ in range(lstm["n_layers"])
-        ]
-        return LSTMStack(layers, use_skip_connections=lstm["use_skip_connections"])
-
     text = ByteText({"kind": "bytes", "token_length": characters["max_characters_per_token"]})
-    return Elmo(text, tokens, [stack(), stack()])
+    return Elmo(text, tokens, build_stacks(lstm, use_skip_connections=lstm["use_skip_connections"]))
 
 
 def _renamed(stored: Any, elmo: Elmo) -> dict[str, Tensor]:
