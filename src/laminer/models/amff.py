@@ -12,6 +12,7 @@ from laminer.layers.character_embedding import CharacterEmbedding
 from laminer.layers.dropout import Blank, Dropout
 from laminer.layers.recurrent import BiRNN
 from laminer.layers.rows import TOKEN_INPUTS, Rows
+from laminer.layers.tuned_vectors import TunedVectors
 from laminer.models.amff_components import Sentences, WordAttention, Words, component_named
 from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.presets import AmffSettings
@@ -24,16 +25,19 @@ class AmffNetwork(Network):
     window_settings = WindowSettings(
         by_sentence=True, row_tokens=64, passage_tokens=256, batch_tokens=256
     )
-    word_inputs = ("vectors", "characters", "shapes")
+    word_inputs = ("vectors", "characters", "shapes", "frequent_words")
     context_inputs = ("word_ids", *TOKEN_INPUTS)
 
     def __init__(self, settings: AmffSettings, task: Task) -> None:
         super().__init__(settings, task)
-        self.vector_scale, self.vector_width = settings.vector_scale, task.vocabulary.vectors.width
+        self.vectors = TunedVectors(task.vocabulary, scale=settings.vector_scale)
+        self.vector_width = self.vectors.width
         self.blank_vector = Blank(settings.blank_vector_prob)
         self.unknown_vector = None
         if settings.use_unknown_vector:  # as long as the others, so that it attends to itself
-            self.unknown_vector = nn.Parameter(torch.randn(self.vector_width))
+            self.unknown_vector = nn.Parameter(
+                settings.vector_scale * torch.randn(self.vector_width)
+            )
         self.shapes = nn.Embedding(2 * N_SHAPES, _SHAPE_WIDTH) if settings.use_shape else None
         self.shape_width = _SHAPE_WIDTH * settings.use_shape
         kinds = [component_named(name) for name in settings.components]
@@ -55,11 +59,10 @@ class AmffNetwork(Network):
         self.scores = task.scores(self.sentence_lstm.width, settings.pairwise_crf)
 
     def encode_words(self, words: Tensors) -> Tensor:
-        vectors = self.blank_vector(words["vectors"])
+        vectors = self.blank_vector(self.vectors(words))  # (1)
         has_vector = vectors.abs().sum(dim=1) > 0
         if self.unknown_vector is not None:
             vectors = torch.where(has_vector[:, None], vectors, self.unknown_vector)
-        vectors = self.vector_scale * vectors  # (1)
         ids = words["characters"]
         embedded, mask = self.characters(ids) if self.characters else (None, None)  # (2)
         inputs = Words(vectors, ids, embedded, mask)
