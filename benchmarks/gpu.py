@@ -11,10 +11,10 @@ from measuring import percent, store
 
 import laminer
 from laminer.settings.presets import FastSettings
-from laminer.training.corpus import prepare_corpus
-from laminer.training.loop import Trainer
-from laminer.training.material import Material
-from laminer.training.processes import Processes
+from laminer.training.data.corpus import prepare_corpus
+from laminer.training.data.training_data import TrainingData
+from laminer.training.loop.processes import Processes
+from laminer.training.loop.trainer import Trainer
 
 EPOCHS = 2
 
@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     args = parser.parse_args()
     data = [laminer.read(args.corpora / f"conll2003-en/eng.{s}") for s in ("train", "testa")]
-    material = Material(prepare_corpus(*data, FastSettings(epochs=EPOCHS)))
+    material = TrainingData(prepare_corpus(*data, FastSettings(epochs=EPOCHS)))
     result = {}
     for name, mixed in (("float32", False), ("bfloat16", True)):
         trainer = Trainer(material, FastSettings(mixed_precision=mixed), Processes("cuda"), None)

@@ -18,17 +18,17 @@ from torch import nn
 
 import laminer
 from laminer.features.batches import make_batch
-from laminer.layers.character_rnn import CharacterRNN
+from laminer.layers.attention.words import AdditiveAttention, dot_attention
+from laminer.layers.characters.rnn import CharacterRNN
 from laminer.layers.rows import Rows
-from laminer.layers.word_attention import AdditiveAttention, dot_attention
 from laminer.models.fast import FastNetwork
 from laminer.models.multi_context import DocumentContext
 from laminer.settings.presets import FastSettings, MultiContextSettings
-from laminer.training.corpus import prepare_corpus
-from laminer.training.export import sample_batches
-from laminer.training.loop import Trainer
-from laminer.training.material import Material
-from laminer.training.processes import Processes
+from laminer.training.data.corpus import prepare_corpus
+from laminer.training.data.training_data import TrainingData
+from laminer.training.export.graphs import sample_batches
+from laminer.training.loop.processes import Processes
+from laminer.training.loop.trainer import Trainer
 
 EPOCHS = 12
 
@@ -141,12 +141,12 @@ def with_sentence_rows(passages, window_settings, lexicon):
 
 def forward_seconds(trainers: dict[str, Trainer]) -> dict[str, float]:
     """The best of several rounds, in each of which all networks take a turn."""
-    corpus, feeder, network = (
-        getattr(trainers["none"], a) for a in ("corpus", "feeder", "network")
+    corpus, collator, network = (
+        getattr(trainers["none"], a) for a in ("corpus", "collator", "network")
     )
     (batch,) = sample_batches(corpus.dev, corpus.tokenizer, network.window_settings)
     inputs, best = (
-        feeder.feed(network, batch, network.window_settings),
+        collator.collate(network, batch, network.window_settings),
         dict.fromkeys(trainers, 1e9),
     )
     for part in [*trainers] * 10:
@@ -157,7 +157,7 @@ def forward_seconds(trainers: dict[str, Trainer]) -> dict[str, float]:
     return best
 
 
-@patch("laminer.training.feeder.make_batch", with_sentence_rows)
+@patch("laminer.training.data.collator.make_batch", with_sentence_rows)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -167,10 +167,10 @@ def main() -> None:
     args = parser.parse_args()
     settings = FastSettings(seed=args.seed, epochs=EPOCHS, mixed_precision=False)
     data = (laminer.read(args.corpora / f"conll2003-en/eng.{s}") for s in ("train", "testa"))
-    material = Material(prepare_corpus(*data, settings))
+    material = TrainingData(prepare_corpus(*data, settings))
 
     def start(part: str) -> Trainer:
-        with patch("laminer.training.loop.build_network", PARTS[part]):
+        with patch("laminer.training.loop.trainer.build_network", PARTS[part]):
             return Trainer(material, settings, Processes(args.device), None)
 
     if args.part == "cost":

@@ -26,9 +26,9 @@ from laminer import Document
 from laminer.analysis.mistakes import name_keys
 from laminer.layers.encoders import load_encoder
 from laminer.settings import PRESETS, parse_assignments, resolve_settings
-from laminer.training.loop import Trainer
-from laminer.training.material import gold_material
-from laminer.training.processes import Processes
+from laminer.training.data.training_data import prepare_data
+from laminer.training.loop.processes import Processes
+from laminer.training.loop.trainer import Trainer
 
 
 def commit() -> str:
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace, cell: Cell, seed: int) -> dict:
 
     started, cpu_started = time.perf_counter(), time.process_time()
     _, resolved = resolve_settings(preset, None, settings | {"seed": seed})
-    material = gold_material(train, dev, resolved)
+    material = prepare_data(train, dev, resolved)
     trainer = Trainer(material, resolved, Processes(args.device), load_encoder(resolved))
     while not trainer.is_finished:
         trainer.run_epoch(lambda _: None)

@@ -5,10 +5,10 @@ import toy
 from laminer.layers.encoders import load_encoder
 from laminer.settings import resolve_settings
 from laminer.store.folder import ModelFolder
-from laminer.training.inheritance import settings_from
-from laminer.training.loop import Trainer
-from laminer.training.material import gold_material
-from laminer.training.processes import Processes
+from laminer.training.data.training_data import prepare_data
+from laminer.training.loop.processes import Processes
+from laminer.training.loop.trainer import Trainer
+from laminer.training.warm_start.inheritance import settings_from
 
 _PAPER = {"vectors": "none", "learning_rate": 0.02, "dropout": 0.05, "character_width": 8}
 _GRUS = _PAPER | {
@@ -55,7 +55,7 @@ SMALL = {
 def start(documents, dev=None, preset="fast", **changes):
     _, settings = resolve_settings(preset, None, SMALL[preset] | {"dev_share": 0.0} | changes)
     return Trainer(
-        gold_material(documents, dev, settings), settings, Processes("cpu"), load_encoder(settings)
+        prepare_data(documents, dev, settings), settings, Processes("cpu"), load_encoder(settings)
     )
 
 
@@ -68,4 +68,4 @@ def finish(trainer):
 def go_on(model, documents, **changes):
     old = ModelFolder.open(model)
     _, settings = settings_from(old, None, None, {"dev_share": 0.0} | changes)
-    return Trainer(gold_material(documents, None, settings, old), settings, Processes("cpu"), None)
+    return Trainer(prepare_data(documents, None, settings, old), settings, Processes("cpu"), None)

@@ -9,10 +9,10 @@ from laminer.tagging.loading import load
 from laminer.tagging.options import TagOptions
 from laminer.tagging.recognizers import Recognizer
 from laminer.tagging.tagger import Tagger
-from laminer.training import train
-from laminer.training.auditing import audit
-from laminer.training.distillation import distill
-from laminer.training.pretraining import pretrain
+from laminer.training.api import train
+from laminer.training.recipes.auditing import audit
+from laminer.training.recipes.distillation import distill
+from laminer.training.recipes.pretraining import pretrain
 
 __all__ = [
     "Document",

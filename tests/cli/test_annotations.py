@@ -88,7 +88,7 @@ def test_train_takes_a_declaration_for_each_file(file, monkeypatch):
     def stop(documents, *_, **__):
         raise LaminerError([(d.entities[0].label, d.labels) for d in documents])
 
-    monkeypatch.setattr("laminer.training.material.gold_material", stop)
+    monkeypatch.setattr("laminer.training.data.training_data.prepare_data", stop)
     full, partial = file("Oslo B-GPE\n"), file("aspirin B-DRUG\n", "b.conll")
     with pytest.raises(LaminerError) as stopped:
         training.train([full, partial], rename={"GPE": "LOC"}, annotates={partial: ["DRUG"]})

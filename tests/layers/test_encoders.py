@@ -17,7 +17,7 @@ from laminer.layers.encoders import Encoder
 from laminer.layers.layer_mix import LayerMix
 from laminer.layers.tensors import to_tensors
 from laminer.training.cache import cache_folder
-from laminer.training.feature_cache import FeatureCache, digest_encoder
+from laminer.training.data.feature_cache import FeatureCache, digest_encoder
 
 
 def encode(encoder, text):

@@ -2,10 +2,10 @@ import torch
 
 from laminer.features.batches import WindowSettings, make_batch
 from laminer.features.passages import Passage
-from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.document_memory import DocumentMemory
+from laminer.layers.attention.document_memory import DocumentMemory
+from laminer.layers.characters.cnn import CharacterCNN
 from laminer.layers.dropout import Dropout
-from laminer.layers.lane_lstm import LaneLSTM
+from laminer.layers.recurrent.lane_lstm import LaneLSTM
 from laminer.text.tokens import TokenizerSettings, split_text
 
 

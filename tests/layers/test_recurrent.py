@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.recurrent.birnn import BiRNN
 
 
 @pytest.mark.parametrize("lengths", [[3, 6, 1, 6, 2], [1], [4, 4]])

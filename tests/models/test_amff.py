@@ -27,7 +27,7 @@ def run(file):
         )
         network = trainer.network.eval().requires_grad_(False)
         passage = trainer.corpus.examples[0].passage
-        words, tokens, _ = trainer.feeder.feed(network, [passage], network.window_settings)
+        words, tokens, _ = trainer.collator.collate(network, [passage], network.window_settings)
         seen = {}
         for name, module in network.named_modules():
             module.register_forward_hook(lambda _, x, y, name=name: seen.update({name: (x, y)}))

@@ -8,11 +8,11 @@ from trainers import start
 from laminer import Document, LaminerError
 from laminer.features.vectors import WholeWordVectors
 from laminer.features.vocabulary import Vocabulary
-from laminer.layers.spelling import CharacterKinds, letter_case, spelling_hashes
+from laminer.layers.characters.spelling import CharacterKinds, letter_case, spelling_hashes
 from laminer.layers.tuned_vectors import TunedVectors
 from laminer.settings import resolve_settings
 from laminer.settings.baselines import CollaboNetSettings, ContextualStringsSettings
-from laminer.training.optimizer import share_of_peak
+from laminer.training.loop.optimizer import share_of_peak
 
 FEATURES = ["flags", "p2", "p3", "p4", "p5", "s2", "s3", "s4", "s5", "letters", "pattern", "short"]
 CORPORA = [

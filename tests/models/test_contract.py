@@ -11,7 +11,7 @@ from trainers import finish, start
 
 import laminer
 from laminer import Document
-from laminer.training.model_files import model_files
+from laminer.training.export.model_files import model_files
 
 VARIANTS = [
     ("fast", {}),
@@ -114,7 +114,7 @@ def test_contract(preset, changes, vectors, encoders, file, tmp_path):
         (tmp_path / name).write_bytes(content)
         assert str(Path(laminer.__file__).parent).encode() not in content
     exported = laminer.load(tmp_path, threads=2)
-    assert_same_results(exported.tag_many(TEXTS), alone, 5e-3 if trainer.feeder.frozen else 1e-4)
+    assert_same_results(exported.tag_many(TEXTS), alone, 5e-3 if trainer.collator.frozen else 1e-4)
     assert_same_results(exported.tag_many(TEXTS[::-1]), map(exported.tag, TEXTS[::-1]), 1e-4)
 
     # Whatever a preset weighs, it can show.

@@ -9,7 +9,7 @@ from trainers import finish, start
 import laminer
 from laminer import LaminerError
 from laminer.settings.presets import MultiContextSettings
-from laminer.training.optimizer import share_of_peak
+from laminer.training.loop.optimizer import share_of_peak
 
 DOCUMENTS = [marked("[Oslo|LOC] won 12\n\nSo\n\nand so on and on"), marked("a\n\nb\n\nc\n\nd e")]
 LENGTHS = [3, 1, 5]
@@ -98,7 +98,7 @@ def test_equations_1_to_9(changes, encoders, file):
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.4)
     passages = [example.passage for example in trainer.corpus.examples]
-    words, tokens, _ = trainer.feeder.feed(network, passages, network.window_settings)
+    words, tokens, _ = trainer.collator.collate(network, passages, network.window_settings)
     assert words["vectors"][:3].any(dim=1).all()  # looked up in lower case, with 0 for digits
     scores, auxiliary = network(words, tokens)
     expected, expected_word_scores = direct(network, trainer.settings, words, tokens)
@@ -113,7 +113,7 @@ def test_eq_10_and_11_the_word_loss_is_weighted_by_lambda():
         for w in (0.0, 0.1)
     )
     example, tags = trainer.corpus.examples[0], trainer.corpus.tags
-    inputs = trainer.feeder.feed(
+    inputs = trainer.collator.collate(
         trainer.network, [example.passage], trainer.network.window_settings
     )
     gold = torch.from_numpy(tags.encode(example.layers[0], len(example)))

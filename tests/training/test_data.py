@@ -12,10 +12,10 @@ from laminer import Document, Entity, LaminerError
 from laminer.settings.presets import FastSettings
 from laminer.text.tagset import TagSet
 from laminer.text.tokens import TokenizerSettings
-from laminer.training.augmentation import Augmenter
-from laminer.training.corpus import MAX_LABELS, prepare_corpus
-from laminer.training.dev_split import split_dev
-from laminer.training.examples import make_examples
+from laminer.training.data.augmentation import Augmenter
+from laminer.training.data.corpus import MAX_LABELS, prepare_corpus
+from laminer.training.data.dev_split import split_dev
+from laminer.training.data.examples import make_examples
 
 SETTINGS = FastSettings(vectors="none", dev_share=0.0)
 

@@ -8,9 +8,9 @@ from toy import marked, spans
 import laminer
 from laminer import Document, LaminerError
 from laminer.settings.presets import StudentSettings
-from laminer.training.epochs import Epochs
-from laminer.training.student import Lessons
-from laminer.training.teacher import Teacher
+from laminer.training.data.epochs import Epochs
+from laminer.training.recipes.student import Lessons
+from laminer.training.recipes.teacher import Teacher
 
 TEXTS = [Document(document.text) for document in toy.corpus(300, seed=5)]
 
@@ -41,7 +41,7 @@ def test_a_student_learns_the_teachers_labels_and_those_of_the_gold_data(toy_mod
 
 
 def test_the_teacher_tags_no_text_twice_even_if_it_is_stopped(toy_model, tagger, monkeypatch):
-    monkeypatch.setattr("laminer.training.teacher._SHARD_CHARACTERS", 3000)
+    monkeypatch.setattr("laminer.training.recipes.teacher._SHARD_CHARACTERS", 3000)
     documents, tagged, tag = list({d.text: d for d in TEXTS}.values()), [], Teacher._tag
 
     def stopping_once(teacher, shard):

@@ -10,7 +10,7 @@ from trainers import finish, start
 import laminer
 from laminer import Document, Entity
 from laminer.settings.presets import FastSettings
-from laminer.training.calibration import fit_temperature
+from laminer.training.export.calibration import fit_temperature
 
 
 def test_a_seed_fixes_the_weights():

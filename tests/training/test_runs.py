@@ -13,9 +13,9 @@ from toy import assert_one_error, marked
 
 import laminer
 from laminer import LaminerError
-from laminer.layers.lane_lstm import LaneLSTM
+from laminer.layers.recurrent.lane_lstm import LaneLSTM
 from laminer.models.amff_components import Component
-from laminer.training.loop import Trainer
+from laminer.training.loop.trainer import Trainer
 from laminer.training.workspace import Workspace
 
 

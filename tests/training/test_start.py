@@ -12,7 +12,7 @@ from trainers import finish, go_on
 import laminer
 from laminer import Document, Entity, LaminerError
 from laminer.store.folder import ModelFolder
-from laminer.training.inheritance import settings_from
+from laminer.training.warm_start.inheritance import settings_from
 
 FOODS = [
     marked(f"{name} ate [{food}|FOOD].") for name in ("Karl", "José") for food in ("figs", "kale")

@@ -13,7 +13,7 @@ from laminer.formats import read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import ReadOptions
 from laminer.settings import parse_assignments
-from laminer.training import auditing
+from laminer.training.recipes import auditing
 
 
 @reads_annotations

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from laminer.cli import run_options
 from laminer.cli.reading import Reading, reads_text
 from laminer.settings import parse_assignments
-from laminer.training import pretraining
+from laminer.training.recipes import pretraining
 
 
 @reads_text

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer import training
 from laminer.cli import run_options
 from laminer.cli.reading import Reading, reads_annotations
 from laminer.settings import PRESETS, parse_assignments
+from laminer.training import api
 
 
 @reads_annotations
@@ -42,7 +42,7 @@ def train(
 ) -> None:
     """Train a model on annotated text."""
     with run_options.resumable():
-        training.train(
+        api.train(
             paths,
             dev=dev,
             output=output,

@@ -2,9 +2,9 @@
 
 from torch import nn
 
-from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.character_embedding import CharacterEmbedding
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.characters.cnn import CharacterCNN
+from laminer.layers.characters.embedding import CharacterEmbedding
+from laminer.layers.recurrent.birnn import BiRNN
 
 
 def initialize_glorot(network: nn.Module) -> None:

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 from laminer.features.batches import WindowSettings
 from laminer.features.vocabulary import N_SHAPES
-from laminer.layers.character_embedding import CharacterEmbedding
+from laminer.layers.characters.embedding import CharacterEmbedding
 from laminer.layers.dropout import Blank, Dropout
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.recurrent.birnn import BiRNN
 from laminer.layers.rows import TOKEN_INPUTS, Rows
 from laminer.layers.tuned_vectors import TunedVectors
 from laminer.models.amff_components import Sentences, WordAttention, Words, component_named

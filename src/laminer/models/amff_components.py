@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from laminer.errors import LaminerError
-from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.character_rnn import CharacterRNN
+from laminer.layers.attention.words import AdditiveAttention, dot_attention
+from laminer.layers.characters.cnn import CharacterCNN
+from laminer.layers.characters.rnn import CharacterRNN
 from laminer.layers.dropout import Dropout
 from laminer.layers.precision import large_product
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.recurrent.birnn import BiRNN
 from laminer.layers.rows import Rows
-from laminer.layers.word_attention import AdditiveAttention, dot_attention
 from laminer.settings.presets import AmffSettings
 
 

@@ -7,10 +7,10 @@ through a BiLSTM. Each direction gives log-probabilities of the tags, and the tw
 import torch
 from torch import Tensor, nn
 
-from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.character_embedding import CharacterEmbedding
+from laminer.layers.characters.cnn import CharacterCNN
+from laminer.layers.characters.embedding import CharacterEmbedding
+from laminer.layers.characters.spelling import DIGIT, N_CASES, CharacterKinds, letter_case
 from laminer.layers.dropout import Dropout
-from laminer.layers.spelling import DIGIT, N_CASES, CharacterKinds, letter_case
 from laminer.layers.tuned_vectors import TunedVectors
 from laminer.models.network import Scores, Task, Tensors
 from laminer.models.sentence_lstm import SentenceNetwork, read_sentences

@@ -6,9 +6,9 @@ Word vectors go through a BiLSTM. Spelling features and word n-grams go straight
 import torch
 from torch import Tensor, nn
 
+from laminer.layers.characters.spelling import CharacterKinds, spelling_hashes
 from laminer.layers.dropout import Dropout
 from laminer.layers.rows import Rows
-from laminer.layers.spelling import CharacterKinds, spelling_hashes
 from laminer.layers.tuned_vectors import TunedVectors
 from laminer.models.network import Scores, Task, Tensors
 from laminer.models.sentence_lstm import SentenceNetwork, read_sentences

@@ -10,10 +10,10 @@ from collections.abc import Collection
 import torch
 from torch import Tensor, nn
 
-from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.character_embedding import CharacterEmbedding
+from laminer.layers.characters.cnn import CharacterCNN
+from laminer.layers.characters.embedding import CharacterEmbedding
 from laminer.layers.dropout import Dropout
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.recurrent.birnn import BiRNN
 from laminer.layers.tag_scores import TagScores
 from laminer.layers.tuned_vectors import TunedVectors
 from laminer.models.network import Scores, Task, Tensors

@@ -14,12 +14,12 @@ from torch import Tensor, nn
 
 from laminer.features.batches import WindowSettings
 from laminer.features.vocabulary import N_SHAPES
-from laminer.layers.character_cnn import CharacterCNN
-from laminer.layers.character_embedding import CharacterEmbedding
-from laminer.layers.document_memory import DocumentMemory
+from laminer.layers.attention.document_memory import DocumentMemory
+from laminer.layers.characters.cnn import CharacterCNN
+from laminer.layers.characters.embedding import CharacterEmbedding
 from laminer.layers.dropout import Blank, Dropout
 from laminer.layers.fusion import FeatureFusion
-from laminer.layers.lane_lstm import LaneLSTM
+from laminer.layers.recurrent.lane_lstm import LaneLSTM
 from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.presets import FastSettings
 from laminer.text.tokens import LINE_BREAK, UNKNOWN_SPACE

@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from laminer.features.batches import WindowSettings
 from laminer.features.passages import MAX_SENTENCES
 from laminer.features.vocabulary import RARE_WORD
-from laminer.layers.character_embedding import CharacterEmbedding
-from laminer.layers.character_rnn import CharacterRNN
+from laminer.layers.attention.sentences import AttentionPooling, SelfAttention, SharedAttention
+from laminer.layers.characters.embedding import CharacterEmbedding
+from laminer.layers.characters.rnn import CharacterRNN
 from laminer.layers.dropout import Dropout
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.recurrent.birnn import BiRNN
 from laminer.layers.rows import SENTENCE_INPUTS, TOKEN_INPUTS, Rows
-from laminer.layers.sentence_attention import AttentionPooling, SelfAttention, SharedAttention
 from laminer.models.network import Network, Scores, Task, Tensors
 from laminer.settings.presets import MultiContextSettings
 

@@ -6,8 +6,8 @@ A word's vector and a BiLSTM over its characters go through a BiLSTM, a tanh lay
 import torch
 from torch import Tensor, nn
 
-from laminer.layers.character_embedding import CharacterEmbedding
-from laminer.layers.character_rnn import CharacterRNN
+from laminer.layers.characters.embedding import CharacterEmbedding
+from laminer.layers.characters.rnn import CharacterRNN
 from laminer.layers.dropout import Dropout
 from laminer.layers.tuned_vectors import TunedVectors
 from laminer.models.network import Scores, Task, Tensors

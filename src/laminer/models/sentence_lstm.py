@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from laminer.features.batches import WindowSettings
-from laminer.layers.recurrent import BiRNN
+from laminer.layers.recurrent.birnn import BiRNN
 from laminer.layers.rows import TOKEN_INPUTS, Rows
 from laminer.models.network import Network, Tensors
 

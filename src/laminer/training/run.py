@@ -16,11 +16,11 @@ from laminer.layers.encoders import load_encoder
 from laminer.reports.progress import TrainingProgress, with_bar
 from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import MultiContextSettings, PaperSettings, Settings
-from laminer.training.export import export_graphs
-from laminer.training.loop import Trainer
-from laminer.training.material import Material
-from laminer.training.model_files import stage_model
-from laminer.training.processes import Processes
+from laminer.training.data.training_data import TrainingData
+from laminer.training.export.graphs import export_graphs
+from laminer.training.export.model_files import stage_model
+from laminer.training.loop.processes import Processes
+from laminer.training.loop.trainer import Trainer
 from laminer.training.workspace import Workspace, digest_documents
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ _PUBLISHED_VECTORS = {
 
 
 def run_training(
-    prepare: Callable[[Settings], Material],
+    prepare: Callable[[Settings], TrainingData],
     output: PathLike,
     preset: str,
     settings: Settings,
@@ -118,7 +118,7 @@ def _try_own_components(trainer: Trainer) -> None:
 
 def _encode_once(trainer: Trainer, progress: bool) -> None:
     """Fill the cache of a frozen language model under a bar of its own, as it takes the longest."""
-    if (frozen := trainer.feeder.frozen) is not None and trainer.settings.encoder_cache_gb:
+    if (frozen := trainer.collator.frozen) is not None and trainer.settings.encoder_cache_gb:
         passages = trainer.processes.own_share([e.passage for e in trainer.corpus.examples])
         for passage in with_bar(passages, "Running the language model", visible=progress):
             frozen(passage)

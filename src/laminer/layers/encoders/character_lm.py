@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from laminer.features.encoder_text import CharacterText
 from laminer.layers.encoders.encoder import Encoder
-from laminer.layers.recurrent import onnx_rnn
+from laminer.layers.recurrent.birnn import onnx_rnn
 
 
 class CharacterLM(nn.Module):

@@ -22,20 +22,20 @@ from laminer.models.network import Network, Task
 from laminer.settings.presets import Settings
 from laminer.tagging.recognizers.neural import NeuralRecognizer
 from laminer.tagging.tagger import Tagger
-from laminer.training.epochs import Epochs, chain_lengths, layers_of
-from laminer.training.examples import Example
-from laminer.training.feature_cache import FeatureCache, digest_encoder
-from laminer.training.feeder import Feeder, TorchBackend
-from laminer.training.material import Material
-from laminer.training.optimizer import (
+from laminer.training.data.collator import Collator, TorchBackend
+from laminer.training.data.epochs import Epochs, chain_lengths, layers_of
+from laminer.training.data.examples import Example
+from laminer.training.data.feature_cache import FeatureCache, digest_encoder
+from laminer.training.data.training_data import TrainingData
+from laminer.training.loop.optimizer import (
     load_moments,
     make_optimizer,
     moments,
     share_of_peak,
     stops_early,
 )
-from laminer.training.processes import Processes
-from laminer.training.transfer import transfer_weights
+from laminer.training.loop.processes import Processes
+from laminer.training.warm_start.transfer import transfer_weights
 
 _MEASURED_TOKENS = 10_000
 _SCORED_TOKENS = 1024
@@ -69,7 +69,11 @@ class Trainer:
     """
 
     def __init__(
-        self, material: Material, settings: Settings, processes: Processes, encoder: Encoder | None
+        self,
+        material: TrainingData,
+        settings: Settings,
+        processes: Processes,
+        encoder: Encoder | None,
     ) -> None:
         self.material, self.corpus = material, material.corpus
         self.settings, self.processes, self.encoder = settings, processes, encoder
@@ -87,7 +91,7 @@ class Trainer:
             self._standardise(frozen or encoder.read)
         if material.start is not None:
             transfer_weights(material.start, self.network, same_lexicon=not settings.lexicon)
-        self.feeder = Feeder(corpus.vocabulary, frozen)
+        self.collator = Collator(corpus.vocabulary, frozen)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.best = copy.deepcopy(self.average)
         self.steps = 0
@@ -118,7 +122,7 @@ class Trainer:
             self.corpus.tags.labels,
             self.corpus.tokenizer,
             dataclasses.replace(network.window_settings, batch_tokens=tokens),
-            TorchBackend(self.feeder, network),
+            TorchBackend(self.collator, network),
             network.crf.decoder(temperature),
         )
 
@@ -199,7 +203,7 @@ class Trainer:
 
     def _loss(self, examples: Sequence[Example]) -> Tensor:
         tags = self.corpus.tags
-        inputs = self.feeder.feed(
+        inputs = self.collator.collate(
             self.network, [e.passage for e in examples], self._window_settings
         )
         allowed = np.concatenate([e.allowed_tags(tags, self.corpus.n_layers) for e in examples])

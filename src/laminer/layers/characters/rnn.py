@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from laminer.layers.dropout import Dropout
-from laminer.layers.recurrent import BiRNN, final_states
+from laminer.layers.recurrent.birnn import BiRNN, final_states
 
 
 class CharacterRNN(nn.Module):

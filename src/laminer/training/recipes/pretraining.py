@@ -7,8 +7,8 @@ from laminer.errors import PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
 from laminer.settings import resolve_settings, with_named
 from laminer.settings.pretraining import PretrainSettings
-from laminer.training import Data
-from laminer.training.texts import read_texts
+from laminer.training.api import Data
+from laminer.training.recipes.texts import read_texts
 
 
 def pretrain(
@@ -41,7 +41,7 @@ def pretrain(
         ),
     )
     with needs_extra("train"):
-        from laminer.training.language_modelling import run_pretraining
+        from laminer.training.recipes.language_modelling import run_pretraining
 
     run_pretraining(
         read, output, resolved, device=device, resume=resume, overwrite=overwrite, progress=progress

@@ -9,13 +9,13 @@ from laminer.layers.crf import CRF
 from laminer.layers.tag_scores import TagScores
 from laminer.models.network import Network
 from laminer.text.tagset import TagSet
-from laminer.training.start import Start
+from laminer.training.warm_start.plan import WarmStart
 
 logger = logging.getLogger(__name__)
 
 
 @torch.no_grad()
-def transfer_weights(start: Start, network: Network, same_lexicon: bool) -> None:
+def transfer_weights(start: WarmStart, network: Network, same_lexicon: bool) -> None:
     stored = {k: torch.from_numpy(array.copy()) for k, array in start.folder.weights().items()}
     mixing = _tag_mixing(TagSet(start.folder.manifest.labels), network.crf.tags, start)
     fresh = []

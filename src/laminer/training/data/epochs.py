@@ -9,10 +9,10 @@ from laminer.features.batches import WindowSettings
 from laminer.features.passages import batched
 from laminer.settings.presets import Settings, StudentSettings
 from laminer.text.tokens import Indices
-from laminer.training.augmentation import Augmenter
-from laminer.training.collaboration import OwnedExample
-from laminer.training.corpus import Corpus
-from laminer.training.examples import Example
+from laminer.training.data.augmentation import Augmenter
+from laminer.training.data.collaboration import OwnedExample
+from laminer.training.data.corpus import Corpus
+from laminer.training.data.examples import Example
 
 
 class Epochs:

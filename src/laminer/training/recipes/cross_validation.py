@@ -15,11 +15,11 @@ from laminer.features.vocabulary import Vocabulary
 from laminer.layers.encoders import load_encoder
 from laminer.reports.progress import with_bar
 from laminer.settings.presets import AuditSettings
-from laminer.training.corpus import Corpus, prepare_corpus
-from laminer.training.examples import Example
-from laminer.training.loop import Trainer
-from laminer.training.material import Material, completed
-from laminer.training.processes import Processes
+from laminer.training.data.corpus import Corpus, prepare_corpus
+from laminer.training.data.examples import Example
+from laminer.training.data.training_data import TrainingData, completed
+from laminer.training.loop.processes import Processes
+from laminer.training.loop.trainer import Trainer
 
 _TEMPERATURE = 1.6  # about what calibration finds for these models
 _MIN_EPOCHS = 2
@@ -37,7 +37,7 @@ def find_suspects(
         for fold in with_bar(range(settings.folds), "Cross-validating", visible=progress):
             held_out = [d for d, own in zip(documents, folds, strict=True) if own == fold]
             others = [e for e in corpus.examples if folds[e.document] != fold]
-            material = completed(Material(_with(corpus, others, settings)), settings, None)
+            material = completed(TrainingData(_with(corpus, others, settings)), settings, None)
             trainer = Trainer(material, settings, processes, load_encoder(settings))
             for _ in range(trainer.corpus.epochs):
                 trainer.run_epoch(lambda _: None)

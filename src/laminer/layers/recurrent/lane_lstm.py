@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from laminer.layers.branches import choose
-from laminer.layers.recurrent import onnx_rnn
+from laminer.layers.recurrent.birnn import onnx_rnn
+from laminer.training.export.control_flow import choose
 
 # Added to the input and forget gates at a reset: sigmoid gives 0, so the cell and the state do.
 _SHUT = -1e4

@@ -12,7 +12,7 @@ from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.tagging.loading import tagger_of
-from laminer.training.corpus import Corpus
+from laminer.training.data.corpus import Corpus
 
 logger = logging.getLogger(__name__)
 
@@ -22,13 +22,13 @@ _REPLACED_SHARE, _REPLACED_COUNT = 0.75, 5
 
 
 @dataclass(frozen=True)
-class Start:
+class WarmStart:
     folder: ModelFolder
     sources: Mapping[str, str]  # for a label of the new data, the old one whose weights it takes
     kept: frozenset[str]  # old labels that the old network goes on finding
 
 
-def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start:
+def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> WarmStart:
     """Tag some of the new data with the old model, to see how the two sets of labels relate."""
     annotated = corpus.training
     new = set(corpus.tags.labels).union(*(document.labels or () for document in annotated))
@@ -69,7 +69,7 @@ def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> Start
             f"The old network stays in the model to find {', '.join(sorted(kept))}, which adds its "
             "time to tagging. To do without, add --set keep_old_labels=none."
         )
-    return Start(folder, sources, frozenset(kept))
+    return WarmStart(folder, sources, frozenset(kept))
 
 
 def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:

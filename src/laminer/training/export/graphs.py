@@ -16,13 +16,13 @@ from laminer.errors import LaminerError
 from laminer.features.batches import WindowSettings, make_batch
 from laminer.features.passages import Passage, batched
 from laminer.features.vocabulary import Vocabulary
-from laminer.layers.branches import make_branches
 from laminer.layers.encoders import Encoder
 from laminer.layers.notes import taking_notes
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
 from laminer.store.manifest import Graph
 from laminer.text.tokens import TokenizerSettings, split_text, tokenize
+from laminer.training.export.control_flow import make_branches
 
 _OPSET = 20
 _TOLERANCE = 2e-3

@@ -11,7 +11,7 @@ from laminer.features.passages import Passage
 from laminer.settings.presets import Settings
 from laminer.text.schemes import Chunk
 from laminer.text.tokens import UNKNOWN_SPACE, Indices
-from laminer.training.examples import Example
+from laminer.training.data.examples import Example
 
 _Pool = tuple[str, frozenset[str]]  # a label, and all that were annotated beside it
 

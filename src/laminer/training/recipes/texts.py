@@ -3,7 +3,7 @@
 from laminer import formats
 from laminer.documents import Document
 from laminer.formats.options import ReadOptions
-from laminer.training import Data
+from laminer.training.api import Data
 
 
 def read_texts(texts: Data, options: ReadOptions) -> list[Document]:

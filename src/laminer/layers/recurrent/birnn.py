@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from laminer.layers.packed_steps import GruSteps, LstmSteps
 from laminer.layers.precision import large_product, product_type
+from laminer.layers.recurrent.packed_steps import GruSteps, LstmSteps
 from laminer.layers.rows import Rows
 
 # ONNX's order of the gates, as indices into PyTorch's.

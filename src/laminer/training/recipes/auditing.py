@@ -9,7 +9,7 @@ from laminer.errors import PathLike, needs_extra
 from laminer.formats import read_annotated
 from laminer.settings import resolve_settings, with_named
 from laminer.settings.presets import AuditSettings
-from laminer.training import Data
+from laminer.training.api import Data
 
 
 def audit(
@@ -30,6 +30,6 @@ def audit(
     _, resolved = resolve_settings("audit", None, overrides, {"audit": AuditSettings})
     documents = [document for document in read_annotated(data) if document.annotated]
     with needs_extra("train"):
-        from laminer.training.cross_validation import find_suspects
+        from laminer.training.recipes.cross_validation import find_suspects
 
     return find_suspects(documents, resolved, device, progress)

@@ -19,8 +19,8 @@ from laminer.text.normalization import normal_form
 from laminer.text.tagset import TagSet
 from laminer.text.tokenizer_fitting import fit_tokenizer
 from laminer.text.tokens import TokenizerSettings, split_text
-from laminer.training.dev_split import split_dev
-from laminer.training.examples import Example, cut_examples, make_examples
+from laminer.training.data.dev_split import split_dev
+from laminer.training.data.examples import Example, cut_examples, make_examples
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from laminer.analysis.mistakes import name_key
 from laminer.documents import Document
 from laminer.features.passages import batched
 from laminer.text.alignment import trimmed_span
-from laminer.training.loop import Trainer
+from laminer.training.loop.trainer import Trainer
 
 _TEMPERATURES = [round(1.1**power, 2) for power in range(-1, 17)]
 _MIN_ENTITIES = 100

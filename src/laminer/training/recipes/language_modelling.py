@@ -23,8 +23,8 @@ from laminer.layers.encoders.character_lm_files import DESCRIPTION, DIRECTIONS, 
 from laminer.reports.progress import TrainingProgress
 from laminer.settings.pretraining import PretrainSettings
 from laminer.text.tokens import TokenizerSettings, tokenize
-from laminer.training.optimizer import load_moments, moments
-from laminer.training.processes import Processes
+from laminer.training.loop.optimizer import load_moments, moments
+from laminer.training.loop.processes import Processes
 from laminer.training.workspace import Workspace, stored_tensors
 
 logger = logging.getLogger(__name__)

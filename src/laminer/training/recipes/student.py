@@ -15,10 +15,16 @@ from laminer.store.folder import ModelFolder
 from laminer.text.tagset import TagSet
 from laminer.text.tokenizer_fitting import fit_tokenizer
 from laminer.text.tokens import UNKNOWN_SPACE
-from laminer.training.corpus import MIN_PASSAGE_TOKENS, Corpus, batch_size, n_epochs, prepare_corpus
-from laminer.training.examples import Example, cut_examples, make_examples
-from laminer.training.material import Material, completed
-from laminer.training.teacher import Teacher
+from laminer.training.data.corpus import (
+    MIN_PASSAGE_TOKENS,
+    Corpus,
+    batch_size,
+    n_epochs,
+    prepare_corpus,
+)
+from laminer.training.data.examples import Example, cut_examples, make_examples
+from laminer.training.data.training_data import TrainingData, completed
+from laminer.training.recipes.teacher import Teacher
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +38,10 @@ class Lessons:
     progress: bool
     old: ModelFolder | None = None  # the model to go on from
 
-    def __call__(self, settings: Settings) -> Material:
+    def __call__(self, settings: Settings) -> TrainingData:
         return completed(self._labelled(settings), settings, self.old)
 
-    def _labelled(self, settings: Settings) -> Material:
+    def _labelled(self, settings: Settings) -> TrainingData:
         # Faults in the gold data should show before the teacher has spent an hour.
         labels = frozenset(self.teacher.folder.manifest.all_labels)
         vectors = None if settings.vectors else (self.old or self.teacher.folder).vectors()
@@ -55,7 +61,7 @@ class Lessons:
                 logger.info("Without --dev, dev scores measure agreement with the teacher.")
             corpus = prepare_corpus(documents, dev, settings, vectors)
             corpus = dataclasses.replace(corpus, examples=self._as_taught(corpus.examples))
-            return Material(corpus, (), corpus.training)
+            return TrainingData(corpus, (), corpus.training)
 
         # The tokens must reach the edges of the teacher's entities too.
         if (tokenizer := fit_tokenizer([*corpus.training, *documents])) != corpus.tokenizer:
@@ -77,7 +83,7 @@ class Lessons:
             n_layers=max(len(example.layers) for example in examples),
             vocabulary=Vocabulary.fit(words, settings, corpus.vocabulary.vectors),
         )
-        return Material(corpus, self._as_taught(_cut(taught, corpus)), documents)
+        return TrainingData(corpus, self._as_taught(_cut(taught, corpus)), documents)
 
     def _as_taught(self, examples: list[Example]) -> list[Example]:
         """White space that the teacher ignores would only tell these from tokenized gold data."""

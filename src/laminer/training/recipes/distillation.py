@@ -15,9 +15,9 @@ from laminer.settings.presets import StudentSettings
 from laminer.store.folder import ModelFolder
 from laminer.tagging.loading import load
 from laminer.tagging.tagger import Tagger
-from laminer.training import Data
-from laminer.training.inheritance import settings_from
-from laminer.training.texts import read_texts
+from laminer.training.api import Data
+from laminer.training.recipes.texts import read_texts
+from laminer.training.warm_start.inheritance import settings_from
 
 logger = logging.getLogger(__name__)
 
@@ -74,9 +74,9 @@ def distill(
         [*(gold or ()), *(held_out or ())],
     )
     with needs_extra("train"):
+        from laminer.training.recipes.student import Lessons
+        from laminer.training.recipes.teacher import Teacher
         from laminer.training.run import run_training
-        from laminer.training.student import Lessons
-        from laminer.training.teacher import Teacher
 
     run_training(
         Lessons(Teacher(teacher), unlabelled, gold, held_out, progress, old),

@@ -11,8 +11,8 @@ from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.settings.presets import Settings
 from laminer.text.tagset import TagSet
-from laminer.training.corpus import Corpus, prepare_corpus
-from laminer.training.examples import Example
+from laminer.training.data.corpus import Corpus, prepare_corpus
+from laminer.training.data.examples import Example
 
 
 @dataclass(frozen=True)

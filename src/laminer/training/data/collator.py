@@ -13,15 +13,15 @@ from laminer.features.vocabulary import Vocabulary
 from laminer.features.word_cache import CACHED_WORDS, WordCache
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
-from laminer.training.feature_cache import FeatureCache
+from laminer.training.data.feature_cache import FeatureCache
 
 
-class Feeder:
+class Collator:
     def __init__(self, vocabulary: Vocabulary, frozen: FeatureCache | None) -> None:
         self._words = WordCache(vocabulary.encode, CACHED_WORDS)
         self.frozen = frozen
 
-    def feed(
+    def collate(
         self, network: Network, passages: Sequence[Passage], window_settings: WindowSettings
     ) -> tuple[Tensors, Tensors, list[Tensors]]:
         """The arguments of the network."""
@@ -44,12 +44,12 @@ class Feeder:
 class TorchBackend:
     """A network in memory as a back end, so that dev scores come from the tagging code."""
 
-    feeder: Feeder
+    collator: Collator
     network: Network
     concurrent_batches = 1
 
     def features(self, passages: Sequence[Passage]) -> tuple[Tensors, Tensors, list[Tensors]]:
-        return self.feeder.feed(self.network, passages, self.network.window_settings)
+        return self.collator.collate(self.network, passages, self.network.window_settings)
 
     @torch.no_grad()
     def emissions(self, features: tuple[Tensors, Tensors, list[Tensors]]) -> Floats:

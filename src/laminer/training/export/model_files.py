@@ -21,17 +21,17 @@ from laminer.store import manifest as stored
 from laminer.store.folder import ModelFolder, vocabulary_files
 from laminer.store.manifest import INT8_ENCODER, Earlier, Manifest
 from laminer.tagging.tagger import Tagger
-from laminer.training.calibration import fit_temperature
-from laminer.training.corpus import source_names
-from laminer.training.export import (
+from laminer.training.data.corpus import source_names
+from laminer.training.export.calibration import fit_temperature
+from laminer.training.export.graphs import (
     check_export,
     export_graphs,
     sample_batches,
     share_of_tags_changed,
 )
-from laminer.training.int8 import with_int8_products
-from laminer.training.loop import Trainer
-from laminer.training.start import Start
+from laminer.training.export.int8 import with_int8_products
+from laminer.training.loop.trainer import Trainer
+from laminer.training.warm_start.plan import WarmStart
 from laminer.training.workspace import Workspace, stored_tensors
 
 logger = logging.getLogger(__name__)

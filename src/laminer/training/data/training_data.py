@@ -10,35 +10,35 @@ from laminer.formats.phrases import read_phrases
 from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
-from laminer.training.collaboration import prepare_corpora
-from laminer.training.corpus import Corpus, prepare_corpus
-from laminer.training.examples import Example
-from laminer.training.start import Start, extended, plan_start
+from laminer.training.data.collaboration import prepare_corpora
+from laminer.training.data.corpus import Corpus, prepare_corpus
+from laminer.training.data.examples import Example
+from laminer.training.warm_start.plan import WarmStart, extended, plan_start
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     corpus: Corpus
     taught: Sequence[Example] = ()  # labelled by a model, and read a part per epoch
     teacher_texts: Sequence[Document] = ()  # all documents that a model labelled
     lexicon: Lexicon | None = None
-    start: Start | None = None
+    start: WarmStart | None = None
 
 
-def gold_material(
+def prepare_data(
     training: list[Document],
     dev: list[Document] | None,
     settings: Settings,
     old: ModelFolder | None = None,
-) -> Material:
+) -> TrainingData:
     if isinstance(settings, CollaboNetSettings):
         corpus = prepare_corpora(training, dev, settings)
     else:
         corpus = prepare_corpus(training, dev, settings, old.vectors() if old else None)
-    return completed(Material(corpus), settings, old)
+    return completed(TrainingData(corpus), settings, old)
 
 
-def completed(material: Material, settings: Settings, old: ModelFolder | None) -> Material:
+def completed(material: TrainingData, settings: Settings, old: ModelFolder | None) -> TrainingData:
     """With its lexicon, and with what it takes from a model that it goes on from."""
     corpus, lexicon = material.corpus, old.lexicon() if old else None
     if settings.lexicon:

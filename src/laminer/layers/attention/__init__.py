@@ -1,0 +1,1 @@
+"""Layers by which a token or a sentence draws on others."""

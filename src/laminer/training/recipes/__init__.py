@@ -1,0 +1,1 @@
+"""What builds on training: distillation, the audit of labels, and pretraining."""
