@@ -24,15 +24,20 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     args = parser.parse_args()
     data = [laminer.read(args.corpora / f"conll2003-en/eng.{s}") for s in ("train", "testa")]
-    material = TrainingData(prepare_corpus(*data, FastSettings(epochs=EPOCHS)))
+    training_data = TrainingData(prepare_corpus(*data, FastSettings(epochs=EPOCHS)))
     result = {}
     for name, mixed in (("float32", False), ("bfloat16", True)):
-        trainer = Trainer(material, FastSettings(mixed_precision=mixed), Processes("cuda"), None)
+        trainer = Trainer(
+            training_data, FastSettings(mixed_precision=mixed), Processes("cuda"), None
+        )
         for _ in range(EPOCHS):  # the first also warms up
             started = time.perf_counter()
-            report = trainer.run_epoch(lambda _: None)
+            trainer.run_epoch()
         seconds = round(time.perf_counter() - started, 1)
-        result[name] = {"seconds_per_epoch": seconds, "dev_f1": percent(report.f1)}
+        result[name] = {
+            "seconds_per_epoch": seconds,
+            "dev_f1": percent(trainer.history[-1]["dev_f1"]),
+        }
     store("gpu", {"epochs": EPOCHS} | result, "cuda")
 
 

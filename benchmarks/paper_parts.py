@@ -26,7 +26,7 @@ from laminer.models.multi_context import DocumentContext
 from laminer.settings.presets import FastSettings, MultiContextSettings
 from laminer.training.data.corpus import prepare_corpus
 from laminer.training.data.training_data import TrainingData
-from laminer.training.export.graphs import sample_batches
+from laminer.training.export.checks import sample_batches
 from laminer.training.loop.processes import Processes
 from laminer.training.loop.trainer import Trainer
 
@@ -167,19 +167,18 @@ def main() -> None:
     args = parser.parse_args()
     settings = FastSettings(seed=args.seed, epochs=EPOCHS, mixed_precision=False)
     data = (laminer.read(args.corpora / f"conll2003-en/eng.{s}") for s in ("train", "testa"))
-    material = TrainingData(prepare_corpus(*data, settings))
+    training_data = TrainingData(prepare_corpus(*data, settings))
 
     def start(part: str) -> Trainer:
         with patch("laminer.training.loop.trainer.build_network", PARTS[part]):
-            return Trainer(material, settings, Processes(args.device), None)
+            return Trainer(training_data, settings, Processes(args.device), None)
 
     if args.part == "cost":
         torch.set_num_threads(1)
         seconds = forward_seconds({part: start(part) for part in PARTS})
         store("paper-parts/cost", {k: round(s / seconds["none"], 2) for k, s in seconds.items()})
         return
-    trainer = start(args.part)
-    scores = [trainer.run_epoch(lambda _: None).f1 for _ in range(EPOCHS)]
+    scores = [epoch["dev_f1"] for epoch in start(args.part).fit().history]
     result = {"epochs": EPOCHS, "dev_f1": percent(max(scores))}
     store(f"paper-parts/{args.part}-seed-{args.seed}", result, args.device)
 

@@ -58,10 +58,8 @@ def run(args: argparse.Namespace, cell: Cell, seed: int) -> dict:
 
     started, cpu_started = time.perf_counter(), time.process_time()
     _, resolved = resolve_settings(preset, None, settings | {"seed": seed})
-    material = prepare_data(train, dev, resolved)
-    trainer = Trainer(material, resolved, Processes(args.device), load_encoder(resolved))
-    while not trainer.is_finished:
-        trainer.run_epoch(lambda _: None)
+    data = prepare_data(train, dev, resolved)
+    trainer = Trainer(data, resolved, Processes(args.device), load_encoder(resolved)).fit()
     stored = resolved.model_dump()
     if Path(resolved.encoder).exists():
         stored["encoder"] = Path(resolved.encoder).name

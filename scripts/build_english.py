@@ -9,7 +9,6 @@ knows WikiGold. An interrupted build goes on when it is started again.
 """
 
 import argparse
-import json
 import logging
 import re
 import shutil
@@ -20,7 +19,7 @@ from pathlib import Path
 import laminer
 from laminer.settings import parse_assignments
 from laminer.store.catalogue import BUNDLED, DEFAULT_MODEL
-from laminer.store.manifest import CARD, MANIFEST
+from laminer.store.manifest import CARD
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from news import teaching_texts
@@ -140,7 +139,6 @@ def build(args: argparse.Namespace) -> Path:
             start_from=args.student,
             settings=SETTINGS,
         )
-        keep_token_rule(args.student, on_news)
     if not teacher.exists():
         laminer.train(
             [conll / "eng.train", args.corpora / WIKIGOLD],
@@ -159,15 +157,7 @@ def build(args: argparse.Namespace) -> Path:
         settings=WIKIPEDIA_SETTINGS | parse_assignments(args.set),
         overwrite=True,
     )
-    keep_token_rule(on_news, english)
     return english
-
-
-def keep_token_rule(source: Path, model: Path) -> None:
-    """The posts are tokenized too unevenly to learn a rule from."""
-    old, manifest = (json.loads((path / MANIFEST).read_text("utf-8")) for path in (source, model))
-    manifest["token_rule"] = old["token_rule"]
-    (model / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
 
 
 def main() -> None:

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from toy import TINY, corpus, set_options
+from toy import TINY, corpus, marked, set_options
 
+from laminer.analysis.mistakes import name_key
 from laminer.settings import resolve_settings
 
 ROOT = Path(__file__).parent.parent
@@ -62,17 +63,22 @@ def test_a_run_is_stored_once_and_apart_from_the_declared_ones(
     monkeypatch.setenv("LAMINER_COMMIT", "abc1234")
     chosen = ["--systems", "fast", "--corpora", "scierc", "--seeds", "3"]
     settings = set_options(TINY | {"epochs": 4})
-    work = ["--work", str(tmp_path / "work")]
-    monkeypatch.setattr(sys, "argv", ["run_grid", "unused", *chosen, *work, *settings])
+    monkeypatch.setattr(sys, "argv", ["run_grid", "unused", *chosen, *settings])
 
     runner.main()
     ((cell, (run,)),) = benchmark_module("grid.results").read_results(tmp_path / "grid").items()
     assert cell[:2] == ("fast", "scierc") and "epochs=4" in cell.variant
     assert (run["commit"], run["settings"]["seed"], run["settings"]["epochs"]) == ("abc1234", 3, 4)
-    assert run["test_f1"] > 50 and "seconds" in run
+    assert run["test_f1"] > 50 and len(run["curves"]["dev_f1"]) == 4
 
     monkeypatch.setattr(runner, "run", lambda *_: pytest.fail("a stored run was repeated"))
     runner.main()
+
+
+def test_recurring_names_are_unseen_and_stand_twice_as_whole_tokens(benchmark_module):
+    document = marked("[Ann|PER] ANN [Bo|PER] Bob [Oslo|LOC] [Oslo|LOC] [Al Li|PER] Al\nLi")
+    (kept,) = benchmark_module("grid.scoring").recurring_unseen([document], {name_key("Oslo")})
+    assert [entity.text for entity in kept.entities] == ["Ann", "Al Li"]
 
 
 def test_the_corpora_have_their_published_sizes(benchmark_module, data):

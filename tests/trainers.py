@@ -60,12 +60,10 @@ def start(documents, dev=None, preset="fast", **changes):
 
 
 def finish(trainer):
-    for _ in range(len(trainer.history), trainer.corpus.epochs):
-        trainer.run_epoch(lambda done: None)
-    return trainer.tagger(trainer.best)
+    return trainer.tagger(trainer.fit().best)
 
 
-def go_on(model, documents, **changes):
+def fine_tuning(model, documents, **changes):
     old = ModelFolder.open(model)
     _, settings = settings_from(old, None, None, {"dev_share": 0.0} | changes)
     return Trainer(prepare_data(documents, None, settings, old), settings, Processes("cpu"), None)

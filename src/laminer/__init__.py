@@ -5,6 +5,7 @@ from laminer.analysis.scores import Report, Score, evaluate
 from laminer.documents import Document, Entity
 from laminer.errors import LaminerError
 from laminer.formats import read, write
+from laminer.reports.progress import Progress
 from laminer.tagging.loading import load
 from laminer.tagging.options import TagOptions
 from laminer.tagging.recognizers import Recognizer
@@ -18,6 +19,7 @@ __all__ = [
     "Document",
     "Entity",
     "LaminerError",
+    "Progress",
     "Recognizer",
     "Report",
     "Score",

@@ -15,7 +15,6 @@ import laminer
 from laminer import Document, LaminerError
 from laminer.features.passages import Passage
 from laminer.layers.encoders.character_lm_files import DESCRIPTION, read_flair
-from laminer.reports.progress import TrainingProgress
 from laminer.text.tokens import TokenizerSettings, tokenize
 
 FLAIR = Path(__file__).parents[1] / "stored/flair"
@@ -53,19 +52,19 @@ def test_one_direction_is_not_enough(tmp_path):
         read_flair(tmp_path)
 
 
-def test_pretraining_learns_resumes_exactly_and_serves_any_preset(tmp_path, monkeypatch):
+def test_pretraining_learns_resumes_exactly_and_serves_any_preset(tmp_path):
     def pretrain(name, **options):
         settings = SMALL | {"learning_rate": 0.02}
         laminer.pretrain(toy.corpus(300), output=tmp_path / name, settings=settings, **options)
         return {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
 
-    def stop(*_):
-        raise KeyboardInterrupt
+    def stop(progress):
+        if progress.loss is not None:
+            raise KeyboardInterrupt
 
     whole = pretrain("whole")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(TrainingProgress, "epoch", stop)
-        pretrain("pieces")
+    with pytest.raises(KeyboardInterrupt):
+        pretrain("pieces", progress=stop)
     assert pretrain("pieces", resume=True) == whole
     assert json.loads(whole[DESCRIPTION])["held_out_losses"][-1] < 1  # letter counts alone give 3
     with pytest.raises(LaminerError, match="--overwrite"):

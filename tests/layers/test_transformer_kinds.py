@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import tiny_encoders
 from encoder_checks import load, passage
+from laminer.training.feature_cache import digest_encoder
+from laminer.training.inheritance import settings_from
 
 from laminer import LaminerError
 from laminer.store.folder import ModelFolder
-from laminer.training.feature_cache import digest_encoder
-from laminer.training.inheritance import settings_from
 
 TEXT = passage("Zoe won in Oslo .", "Karl left")
 

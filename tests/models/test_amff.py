@@ -22,9 +22,8 @@ def run(file):
     vectors = file("Oslo 1 0 2 1\nwon 0 1 1 3\nbig 2 1 0 0\nand 1 3 1 0\n", "v.txt")
 
     def run(**changes):
-        trainer = start(
-            [DOCUMENT], preset="amff", vectors=str(vectors), batch_sentences=0, **changes
-        )
+        plain = {"batch_sentences": 0, "use_shape": False, "vector_scale": 0.35} | changes
+        trainer = start([DOCUMENT], preset="amff", vectors=str(vectors), **plain)
         network = trainer.network.eval().requires_grad_(False)
         passage = trainer.corpus.examples[0].passage
         words, tokens, _ = trainer.collator.collate(network, [passage], network.window_settings)
@@ -92,12 +91,37 @@ def test_amff_star_attends_over_a_bilstm(run):
     assert_close(seen["components.2"][1][:N], (h @ h.T).softmax(1) @ h)
 
 
+@pytest.mark.parametrize("learned", [False, True])
+def test_an_unknown_word_keeps_a_vector_of_its_own(run, learned):
+    network, _, seen = run(use_unknown_vector=learned, vector_scale=2.0, seed=2)
+    vectors, attended = seen["word_attention"][0][0][N:], seen["word_attention"][1][N:]
+    unknown = 1  # "so"
+    assert vectors[unknown].equal(network.unknown_vector if learned else torch.zeros(4))
+    assert attended[unknown].allclose(vectors.mean(dim=0), atol=1e-5) != learned
+
+
+def test_the_bilstm_sees_case_and_whether_a_word_has_a_vector(run):
+    _, _, seen = run(use_shape=True)
+    oslo, won, big, _, so, on = seen["sentence_lstm"][0][0][:6, -16:].tolist()
+    assert oslo != won == big != so == on
+
+
+def test_initial_weights_are_tensorflows(run):
+    network, _, _ = run()
+    table = network.characters.embedding.weight
+    assert not table[0].any()
+    assert 0.9 < table.abs().max() / (6 / sum(table.shape)) ** 0.5 <= 1
+    rnn = network.sentence_lstm.rnn
+    assert (rnn.bias_ih_l0 + rnn.bias_hh_l0).view(4, -1).mean(1).tolist() == [0, 1, 0, 0]
+    assert run(initialization="pytorch")[0].characters.embedding.weight.abs().max() > 1.5
+
+
 def test_every_subset_of_components_has_just_its_width(run):
     widths = {"CG": 16, "CL": 16, "WG": 4, "WL": 4}
     for size in range(1, 5):
         for subset in itertools.combinations(widths, size):
             _, _, seen = run(components=list(subset))
-            assert seen["sentence_lstm"][0][0].shape[2] == sum(map(widths.get, subset))
+            assert seen["sentence_lstm"][0][0].shape[1] == sum(map(widths.get, subset))
 
 
 def test_affixes_depend_on_the_ends_of_a_word_alone(run):
@@ -123,7 +147,7 @@ class Position(Component):
 
 def test_a_users_own_component(run):
     _, _, seen = run(components=["WG", f"{__name__}:Position"])
-    assert seen["sentence_lstm"][0][0][0, :N, -1].tolist() == [0, 1, 2]
+    assert seen["sentence_lstm"][0][0][:N, -1].tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from trainers import finish, start
 
 import laminer
 from laminer import Document
-from laminer.training.export.model_files import model_files
+from laminer.training.export.model_files import export_model
 
 VARIANTS = [
     ("fast", {}),
@@ -86,9 +86,15 @@ def assert_same_results(first, second, tolerance):
         assert [entity.score for entity in one.entities] == pytest.approx(scores, abs=tolerance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("preset", "changes"), VARIANTS, ids=str)
 def test_contract(preset, changes, vectors, encoders, file, tmp_path):
-    changes = changes | {"vectors": vectors, "epochs": 16}
+    changes = changes | {
+        "vectors": vectors,
+        "epochs": 16,
+        "mixed_precision": False,
+        "int8_encoder": False,
+    }
     if "encoder" in changes:
         changes["encoder"] = encoders[changes["encoder"]]
     if "lexicon" in changes:
@@ -110,7 +116,7 @@ def test_contract(preset, changes, vectors, encoders, file, tmp_path):
     assert_same_results(trained.tag_many(TEXTS), alone, 1e-4)
 
     # The export changes nothing, beyond the 16 bits in which a frozen encoder's outputs are cached.
-    for name, content in model_files(trainer, preset).items():
+    for name, content in export_model(trainer, preset).contents().items():
         (tmp_path / name).write_bytes(content)
         assert str(Path(laminer.__file__).parent).encode() not in content
     exported = laminer.load(tmp_path, threads=2)

@@ -9,7 +9,7 @@ import laminer
 from laminer import Document, LaminerError
 from laminer.settings.presets import StudentSettings
 from laminer.training.data.epochs import Epochs
-from laminer.training.recipes.student import Lessons
+from laminer.training.recipes.student import PseudoLabelling
 from laminer.training.recipes.teacher import Teacher
 
 TEXTS = [Document(document.text) for document in toy.corpus(300, seed=5)]
@@ -64,8 +64,8 @@ def test_the_teacher_tags_no_text_twice_even_if_it_is_stopped(toy_model, tagger,
 def test_each_epoch_reads_the_gold_data_and_the_next_part_of_the_teachers(toy_model):
     settings = StudentSettings(taught_tokens=1000, dev_share=0.0)
     gold = toy.corpus(20)
-    material = Lessons(Teacher(toy_model), TEXTS, gold, None, False)(settings)
-    epochs, seen = Epochs(material.corpus, material.taught, settings), set()
+    training_data = PseudoLabelling(Teacher(toy_model), TEXTS, gold, None, False)(settings)
+    epochs, seen = Epochs(training_data.corpus, training_data.pseudo_labelled, settings), set()
     for epoch in range(6):
         examples = [
             e for batch in epochs.batches(epoch, np.random.default_rng(0), 1) for e in batch
@@ -78,9 +78,9 @@ def test_each_epoch_reads_the_gold_data_and_the_next_part_of_the_teachers(toy_mo
 
 
 def test_without_gold_data_the_teachers_labels_are_split_for_dev(toy_model):
-    material = Lessons(Teacher(toy_model), TEXTS, None, None, False)(StudentSettings())
-    assert len(material.corpus.training) + len(material.corpus.dev) == len(TEXTS)
-    assert material.corpus.dev
+    training_data = PseudoLabelling(Teacher(toy_model), TEXTS, None, None, False)(StudentSettings())
+    assert len(training_data.corpus.training) + len(training_data.corpus.dev) == len(TEXTS)
+    assert training_data.corpus.dev
 
 
 def test_dev_texts_are_never_taught(toy_model, tmp_path):
@@ -91,6 +91,6 @@ def test_dev_texts_are_never_taught(toy_model, tmp_path):
 
 def test_little_gold_data_of_another_type_sets_neither_the_batches_nor_the_labels(toy_model):
     gold = [marked("Karl ate [figs|FOOD].")]
-    corpus = Lessons(Teacher(toy_model), TEXTS, gold, gold, False)(StudentSettings()).corpus
+    corpus = PseudoLabelling(Teacher(toy_model), TEXTS, gold, gold, False)(StudentSettings()).corpus
     assert (corpus.epochs, corpus.dev[0].labels) == (24, {"FOOD"})
     assert corpus.batch_tokens > 150

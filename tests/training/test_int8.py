@@ -7,8 +7,8 @@ from trainers import finish, start
 
 from laminer.backends.onnx import open_session
 from laminer.store.validation import graph_dangers
-from laminer.training import int8, model_files
-from laminer.training.workspace import Workspace
+from laminer.training.export import int8
+from laminer.training.export.model_files import export_model
 
 
 def test_rounding_keeps_the_result_although_one_channel_dwarfs_the_rest():
@@ -37,14 +37,13 @@ def test_neighbouring_codes_cannot_overflow_16_bits():
     assert 255 * (codes[0::2].astype(int) + codes[1::2]).max() <= 2**15 - 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("harmful", [False, True])
-def test_a_rounding_that_changes_tags_is_not_kept(encoders, tmp_path, monkeypatch, harmful):
+def test_a_rounding_that_changes_tags_is_not_kept(encoders, monkeypatch, harmful):
     trainer = start(toy.corpus(60), preset="transformer", encoder=encoders["roberta"], epochs=3)
     finish(trainer)
     exact = int8._round_columns
     monkeypatch.setattr(int8, "_MIN_WEIGHTS", 200)
     monkeypatch.setattr(int8, "_round_columns", lambda w: exact(-9 * w if harmful else w))
-    workspace = Workspace(tmp_path / "model", resume=False, overwrite=False)
-    with workspace.claimed():
-        manifest = model_files.stage_model(trainer, "transformer", workspace)
-    assert ("encoder_int8" in manifest.graphs) != harmful
+    manifest = export_model(trainer, "transformer").manifest
+    assert ("encoder_int8" in manifest.graphs) == manifest.settings["int8_encoder"] != harmful

@@ -27,7 +27,7 @@ def test_the_best_epoch_is_kept_and_not_the_last():
     dev = toy.corpus(20, seed=1)
     trainer = start(toy.corpus(100), dev, epochs=5)
     for _ in range(4):
-        trainer.run_epoch(lambda done: None)
+        trainer.run_epoch()
     for parameter in trainer.network.parameters():
         torch.nn.init.normal_(parameter)  # ruins the last epoch
     tagger = finish(trainer)

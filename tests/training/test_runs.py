@@ -13,9 +13,8 @@ from toy import assert_one_error, marked
 
 import laminer
 from laminer import LaminerError
-from laminer.layers.recurrent.lane_lstm import LaneLSTM
 from laminer.models.amff_components import Component
-from laminer.training.loop.trainer import Trainer
+from laminer.training.export.onnx_rnns import OnnxLaneLSTM
 from laminer.training.workspace import Workspace
 
 
@@ -34,21 +33,18 @@ def existing(toy_model, tmp_path):
 
 
 @pytest.fixture
-def interrupted(tmp_path, monkeypatch):
-    run_epoch = Trainer.run_epoch
-
-    def stop_in_second_epoch(trainer, on_step):
-        if trainer.history:
+def interrupted(tmp_path):
+    def stop_in_second_epoch(progress):
+        if progress.epoch == 2:
             raise KeyboardInterrupt
-        return run_epoch(trainer, on_step)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "run_epoch", stop_in_second_epoch)
-        train(tmp_path / "model")
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "model", progress=stop_in_second_epoch)
     assert not (tmp_path / "model").exists()
     return tmp_path / "model"
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_and_killed_ends_with_identical_weights(tmp_path):
     laminer.write(toy.corpus(150), tmp_path / "a.jsonl")
     arguments = ["train", tmp_path / "a.jsonl", "--epochs", 6, *toy.set_options(toy.TINY), "-o"]
@@ -89,15 +85,24 @@ def test_resuming_on_other_data_or_settings_names_the_change(interrupted):
 def test_an_interrupted_run_is_not_discarded_unasked(interrupted):
     with pytest.raises(LaminerError, match="Add --resume"):
         train(interrupted)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content[:-9],
+        lambda content: (
+            content[: len(content) // 2] + bytes(999) + content[len(content) // 2 + 999 :]
+        ),
+        lambda content: content.replace(b'\\"epoch\\": 1', b'\\"epoch\\": 2'),
+    ],
+    ids=["cut", "zeroed", "edited"],
+)
+def test_a_damaged_checkpoint_does_not_resume(interrupted, damage):
     checkpoint = interrupted.with_name("model.training") / "checkpoint.safetensors"
-    checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
+    checkpoint.write_bytes(damage(checkpoint.read_bytes()))
     with pytest.raises(LaminerError, match=r"damaged.*--overwrite"):
         train(interrupted, resume=True)
-
-
-def test_without_an_output_no_folder_is_named(capsys):
-    train(None, progress=True)
-    assert ", in memory. Dev F1" in capsys.readouterr().err.splitlines()[-1]
 
 
 def test_two_runs_into_one_folder(tmp_path):
@@ -141,6 +146,7 @@ def test_another_folder_is_never_overwritten(file, tmp_path):
         train(tmp_path, overwrite=True)
 
 
+@pytest.mark.slow
 def test_overwriting_keeps_the_users_files_and_the_model_stands_alone(existing, file, tmp_path):
     (existing / "notes.txt").write_text("mine")
     (existing / "encoder.onnx").write_text("the old model's")
@@ -154,14 +160,16 @@ def test_overwriting_keeps_the_users_files_and_the_model_stands_alone(existing, 
     assert laminer.load(moved).tag("Call Karl in Oslo.") == trained.tag("Call Karl in Oslo.")
 
 
+@pytest.mark.slow
 def test_a_wrong_export_is_caught_and_the_old_model_stays(existing, toy_model, monkeypatch):
-    export = LaneLSTM.read_sums
-    monkeypatch.setattr(LaneLSTM, "read_sums", lambda *given: export(*given) * 0.9)
+    export = OnnxLaneLSTM.read_sums
+    monkeypatch.setattr(OnnxLaneLSTM, "read_sums", lambda *given: export(*given) * 0.9)
     with pytest.raises(LaminerError, match="differ from the trained network"):
         train(existing, overwrite=True)
     assert contents(existing) == contents(toy_model)
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_old_model(existing, toy_model, tmp_path):
     laminer.write(toy.corpus(30), tmp_path / "a.jsonl")
     result = toy.run(
@@ -190,6 +198,7 @@ def test_an_unusable_device(tmp_path, device):
         train(tmp_path / "model", device=device)
 
 
+@pytest.mark.slow
 def test_the_sample_corpus_with_default_settings():
     examples = Path(__file__).parents[2] / "examples"
     tagger = laminer.train(examples / "kitchen-train.conll", progress=False)

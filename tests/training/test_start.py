@@ -1,5 +1,6 @@
-"""Going on from a model."""
+"""Fine-tuning a model."""
 
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 import toy
 from toy import assert_same_entities, marked, spans
-from trainers import finish, go_on
+from trainers import fine_tuning, finish
 
 import laminer
 from laminer import Document, Entity, LaminerError
@@ -32,9 +33,9 @@ def relabelled(documents, names):
 @pytest.mark.parametrize("version", [1, None])
 def test_with_the_same_labels_it_starts_as_the_old_model(toy_model, version):
     model = Path(__file__).parents[1] / f"stored/format-{version}" if version else toy_model
-    trainer = go_on(model, [*toy.corpus(100, seed=7), marked("Call [Øystein|PER].")] * 2)
+    trainer = fine_tuning(model, [*toy.corpus(100, seed=7), marked("Call [Øystein|PER].")] * 2)
     assert "Ø" in trainer.corpus.vocabulary.characters
-    assert not trainer.material.start.kept
+    assert not trainer.data.start.kept
     started = trainer.tagger(trainer.network, ModelFolder.open(model).manifest.temperature)
     text = "We met Karl in Oslo today."
     assert_same_entities(started.tag(text), laminer.load(model).tag(text))
@@ -42,14 +43,15 @@ def test_with_the_same_labels_it_starts_as_the_old_model(toy_model, version):
 
 def test_other_labels_for_the_same_names_take_over(toy_model):
     names = {"PER": "person", "LOC": "place"}
-    trainer = go_on(toy_model, relabelled(toy.corpus(20, seed=7), names), epochs=2)
-    assert trainer.material.start.kept == {"DRUG", "ILL", "ORG"}
+    trainer = fine_tuning(toy_model, relabelled(toy.corpus(20, seed=7), names), epochs=2)
+    assert trainer.data.start.kept == {"DRUG", "ILL", "ORG"}
     gold = relabelled(toy.corpus(40, seed=8), names)
     assert laminer.evaluate(gold, finish(trainer).tag_many(gold)).f1 > 0.9
     for choice, n_kept in (("all", 5), ("none", 0)):
-        assert len(go_on(toy_model, gold, keep_old_labels=choice).material.start.kept) == n_kept
+        assert len(fine_tuning(toy_model, gold, keep_old_labels=choice).data.start.kept) == n_kept
 
 
+@pytest.mark.slow
 def test_a_new_type_leaves_the_old_ones_as_they_were(toy_model, tagger, tmp_path):
     shutil.copytree(toy_model, old := tmp_path / "old")
     options = {"epochs": 12, "settings": {"learning_rate": 0.01}, "progress": False}
@@ -73,7 +75,7 @@ def test_a_new_type_leaves_the_old_ones_as_they_were(toy_model, tagger, tmp_path
     assert ModelFolder.open(tmp_path / "new").contents().keys() == {
         p.name for p in (tmp_path / "new").iterdir()
     }
-    kept = go_on(tmp_path / "new", [marked("A [red|COLOUR] rash.")] * 3).material.start.kept
+    kept = fine_tuning(tmp_path / "new", [marked("A [red|COLOUR] rash.")] * 3).data.start.kept
     assert kept == set(new.labels)
 
 
@@ -110,4 +112,31 @@ def test_a_model_with_an_earlier_network():
     assert [entity.label for entity in explanation.document.entities] == ["PER", "FOOD"] * 2
     # Its earlier network is of format version 1.
     assert [list(evidence) for evidence in explanation.evidence] == [[], ["mentions"]] * 2
-    assert "PER" in go_on(stored, [marked("Call [Karl|PER].")] * 9).material.start.kept
+    assert "PER" in fine_tuning(stored, [marked("Call [Karl|PER].")] * 9).data.start.kept
+
+
+def test_the_tokenizer_settings_are_kept_unless_entities_need_finer_ones(caplog):
+    caplog.set_level("INFO")
+    old = ModelFolder.open("english").manifest.token_rule
+    tokens = [["Oslo", "-", "based", "U", ".", "S", ".", "firms"]]
+    cut_otherwise = [Document.from_tokens(tokens, tags=[["B-LOC", *"OOOOOOO"]])] * 5
+    assert fine_tuning("english", cut_otherwise).corpus.tokenizer == old
+    assert "tokenizer" not in caplog.text
+    assert fine_tuning("english", cut_otherwise, refit_tokenizer=True).corpus.tokenizer != old
+
+    finer = fine_tuning("english", [marked("An [Oslo|LOC]-based firm")] * 5).corpus.tokenizer
+    assert finer == dataclasses.replace(old, word_joiners=old.word_joiners.replace("-", ""))
+    assert "will cut finer (word_joiners)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "preset", ["amff", "bilstm-crf", "bilstm-cnn", "neural-ner", "fast-nested"]
+)
+def test_a_released_model_starts_as_itself_whatever_the_defaults_are_now(preset):
+    model = Path(__file__).parents[1] / "stored/presets" / preset
+    stored = laminer.load(model)
+    documents = list(stored.tag_many(toy.corpus(200)))
+    trainer = fine_tuning(model, documents, n_frequent_words=0)
+    started = trainer.tagger(trainer.network, ModelFolder.open(model).manifest.temperature)
+    text = "We met Karl in Oslo today."
+    assert spans(started.tag(text)) == spans(stored.tag(text)) != []

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import run_options
+from laminer.cli import options, run_options
 from laminer.cli.reading import Reading, reads_text
 from laminer.settings import parse_assignments
 from laminer.training.recipes import distillation
@@ -22,7 +22,9 @@ def distill(
     dev: Annotated[
         list[Path] | None, Option(help="Gold data that chooses the best epoch; may be repeated.")
     ] = None,
+    revision: options.Revision = None,
     start_from: run_options.From = None,
+    from_revision: Annotated[str | None, Option(help="The same for the model of --from.")] = None,
     vectors: Annotated[str | None, Option(help="Word vectors. By default the teacher's.")] = None,
     config: run_options.Config = None,
     assignments: run_options.Assignments = None,
@@ -42,7 +44,9 @@ def distill(
             output=output,
             train=train or None,
             dev=dev or None,
+            revision=revision,
             start_from=start_from,
+            start_revision=from_revision,
             vectors=vectors,
             epochs=epochs,
             seed=seed,

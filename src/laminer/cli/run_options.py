@@ -15,14 +15,14 @@ Vectors = Annotated[
     str | None,
     Option(help="A word vector file or folder, an encoder's name, or none. By default English."),
 ]
-From = Annotated[str | None, Option("--from", help="A model to go on from, such as english.")]
+From = Annotated[str | None, Option("--from", help="A model to fine-tune, such as english.")]
 Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")
 ]
 Seed = Annotated[int | None, Option(help="The same seed gives the same model.")]
 Device = Annotated[str, Option(help="Where to train: cpu, cuda or mps.")]
-Resume = Annotated[bool, Option("--resume", help="Go on with an interrupted run.")]
+Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing model.")]
 
 
@@ -31,5 +31,5 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        logger.info("Stopped. To go on from the last finished epoch, add --resume.")
+        logger.info("Stopped. To continue from the last finished epoch, add --resume.")
         raise

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import run_options
+from laminer.cli import options, run_options
 from laminer.cli.reading import Reading, reads_annotations
-from laminer.settings import PRESETS, parse_assignments
+from laminer.settings import DEFAULT_PRESET, PRESETS, parse_assignments
 from laminer.training import api
 
 
@@ -18,8 +18,11 @@ def train(
     dev: Annotated[
         Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
     ] = None,
-    preset: Annotated[str | None, Option(help=f"{', '.join(PRESETS)}. By default fast.")] = None,
+    preset: Annotated[
+        str | None, Option(help=f"{', '.join(PRESETS)}. By default {DEFAULT_PRESET}.")
+    ] = None,
     start_from: run_options.From = None,
+    revision: options.Revision = None,
     lexicon: Annotated[
         list[Path] | None, Option(help="A phrase list to use as evidence; may be repeated.")
     ] = None,
@@ -48,6 +51,7 @@ def train(
             output=output,
             preset=preset,
             start_from=start_from,
+            revision=revision,
             lexicon=lexicon or None,
             vectors=vectors,
             encoder=encoder,

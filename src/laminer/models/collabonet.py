@@ -64,7 +64,6 @@ class CollaboNet(SentenceNetwork):
         self.n_tags, self._solo_share = len(task.tags), settings.solo_share
         self._targets: Collection[int] = range(task.n_layers)
         self.register_buffer("collaborating", torch.tensor(True))
-        self._collaborating = True
 
     def begin_step(self, layers: Collection[int], done: float) -> None:
         self._targets = layers
@@ -73,8 +72,8 @@ class CollaboNet(SentenceNetwork):
         for index, model in enumerate(self.parts):
             model.train(index in layers)
 
-    def before_export(self) -> None:
-        self._collaborating = bool(self.collaborating)
+    def _collaborates(self) -> bool:
+        return bool(self.collaborating)
 
     def _learning(self, index: int) -> torch.set_grad_enabled:
         return torch.set_grad_enabled(torch.is_grad_enabled() and index in self._targets)
@@ -87,13 +86,11 @@ class CollaboNet(SentenceNetwork):
         return torch.cat(states, dim=1)
 
     def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
-        exporting = torch.onnx.is_in_onnx_export()
-        collaborating = self._collaborating if exporting else bool(self.collaborating)
         inputs = [self.token_inputs(own, tokens) for own in word_states.chunk(len(self.parts), 1)]
         alone = {}
         with torch.no_grad():
             for index, model in enumerate(self.parts):
-                if collaborating and any(target != index for target in self._targets):
+                if self._collaborates() and any(target != index for target in self._targets):
                     alone[index] = model(inputs[index], None, tokens)
         layers = []
         for index, model in enumerate(self.parts):

@@ -63,14 +63,13 @@ class FastNetwork(Network):
         self.from_encoder = nn.Linear(self.mix.width, settings.word_width) if self.mix else None
         self.blank_matches = Blank(settings.blank_vector_prob)
         self.from_lexicon = None
-        if self.lexicon:  # from zero, so that a model that goes on from another starts as that one
+        if self.lexicon:  # from zero, so that a fine-tuned model starts as the old one
             self.from_lexicon = nn.Linear(self.lexicon.width, settings.word_width, bias=False)
             nn.init.zeros_(self.from_lexicon.weight)
 
         # Zero until raw text trains it, so a model of tokenized data ignores white space.
         self.spacing = nn.Embedding(LINE_BREAK + 1, settings.word_width, padding_idx=UNKNOWN_SPACE)
         nn.init.zeros_(self.spacing.weight)
-        self._reads_spacing = True
         self.word_dropout = Dropout(settings.word_dropout)
         self.sentence_lstm = LaneLSTM(
             input_width=settings.word_width, width_per_direction=settings.sentence_width
@@ -87,9 +86,6 @@ class FastNetwork(Network):
         self.document_dropout = Dropout(settings.document_dropout)
         self.document_scores = task.scores(settings.document_width, settings.pairwise_crf)
 
-    def before_export(self) -> None:
-        self._reads_spacing = bool(self.spacing.weight.any())
-
     def encode_words(self, words: Tensors) -> Tensor:
         vectors = self.blank_vector(words["vectors"])
         has_vector = vectors.abs().sum(dim=1) > 0
@@ -102,34 +98,28 @@ class FastNetwork(Network):
         return self.fusion(self.feature_dropout(torch.cat(features, dim=1)))
 
     def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
-        lanes, slots, sentences = tokens["lanes"], tokens["slots"], tokens.get("sentences")
-        words = word_states.index_select(0, tokens["word_ids"])
-        inputs = words + self.spacing(tokens["spacing"])
-        terms = [(self.spacing.weight, tokens["spacing"])] if self._reads_spacing else []
-        terms.append((word_states, tokens["word_ids"]))
+        sentence_scores, recalled = self._read_sentences(word_states, tokens)
+        read = self.document_dropout(self.reader(recalled), tokens.get("sentences"))
+        scores = self.document_scores(read)
+        word_scores = self.word_scores(word_states).index_select(0, tokens["word_ids"])
+        n_pairs = scores.shape[2] - sentence_scores.shape[2]
+        return scores + nn.functional.pad(sentence_scores, (0, n_pairs)), [
+            (self.settings.word_loss_weight, word_scores),
+            (self.settings.sentence_loss_weight, sentence_scores),
+        ]
+
+    def _read_sentences(self, word_states: Tensor, tokens: Tensors) -> tuple[Tensor, Tensor]:
+        """The BiLSTM's own scores, and what the document memory makes of its states."""
+        inputs = self.word_dropout(self._token_inputs(word_states, tokens), tokens.get("sentences"))
+        states = self.sentence_lstm(inputs, tokens["lanes"], tokens["slots"])
+        states = self.sentence_dropout(states, tokens.get("sentences"))
+        return self.sentence_scores(states), self.memory(states, tokens["mentions"])
+
+    def _token_inputs(self, word_states: Tensor, tokens: Tensors) -> Tensor:
+        inputs = word_states.index_select(0, tokens["word_ids"]) + self.spacing(tokens["spacing"])
         if self.mix and self.from_encoder:
             inputs = inputs + self.from_encoder(self.feature_dropout(self.mix(tokens["encoded"])))
         if self.from_lexicon:
-            inputs = inputs + self.from_lexicon(
-                _MATCH_SCALE * self.blank_matches(tokens["matches"])
-            )
-        if self.evidence_widths:
-            terms = [(inputs, torch.arange(inputs.shape[0]))]
-        # Three linear layers read the BiLSTM, in one product.
-        heads = (self.memory.value, self.memory.gate, self.sentence_scores)
-        weight = torch.cat([head.weight for head in heads])
-        if torch.onnx.is_in_onnx_export():
-            read = self.sentence_lstm.read_sums(terms, lanes, slots, weight)
-        else:
-            states = self.sentence_lstm(self.word_dropout(inputs, sentences), lanes, slots)
-            read = self.sentence_dropout(states, sentences) @ weight.T
-        read = read + torch.cat([head.bias for head in heads])
-        values, gates, sentence_scores = read.split([head.out_features for head in heads], dim=1)
-        sentence_scores = sentence_scores.unflatten(1, self.sentence_scores.shape)
-        recalled = self.memory(values, gates, tokens["mentions"])
-        scores = self.document_scores(self.document_dropout(self.reader(recalled), sentences))
-        n_pairs = scores.shape[2] - sentence_scores.shape[2]
-        return scores + nn.functional.pad(sentence_scores, (0, n_pairs)), [
-            (self.settings.word_loss_weight, self.word_scores(words)),
-            (self.settings.sentence_loss_weight, sentence_scores),
-        ]
+            matches = _MATCH_SCALE * self.blank_matches(tokens["matches"])
+            inputs = inputs + self.from_lexicon(matches)
+        return inputs

@@ -73,9 +73,6 @@ class Network(nn.Module, ABC):
     def begin_step(self, layers: Collection[int], done: float) -> None:
         """Training tells which layers of tags a step has targets for, and how far the run is."""
 
-    def before_export(self) -> None:
-        """A chance to note parts that training left idle, so that the graphs can omit them."""
-
     @abstractmethod
     def encode_words(self, words: Tensors) -> Tensor:
         """[words, width], each row depending on its word alone, so that tagging can cache it."""

@@ -20,7 +20,7 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         "`model.json` has every setting.",
         f"- Trained on {files}: {training['documents']:,} documents, {training['entities']:,} "
         f"entities. Epoch {training['best_epoch']} of {len(training['history'])} was kept.",
-        f"- Word vectors: {_literal(manifest['settings']['vectors'] or 'english')}.",
+        f"- Word vectors: {_literal(manifest['settings']['vectors'])}.",
         f"- Language model: {_literal(manifest['settings']['encoder'])}.",
         "- The folder holds frequent words of the training text, hashes of its names, and any "
         "phrase lists. Share it as you would that text.",
@@ -29,7 +29,7 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         lines.insert(-3, f"- Distilled: it learned from {taught:,} model-labelled documents.")
     if training["start"]:
         also = f", whose network still finds {', '.join(map(_literal, kept))}" if kept else ""
-        lines.insert(-3, f"- It went on from {_literal(training['start'])}{also}.")
+        lines.insert(-3, f"- It was fine-tuned from {_literal(training['start'])}{also}.")
     if scores is not None:
         rows = [(_literal(label), score) for label, score in scores["by_label"].items()]
         rows += [("**All**", scores), ("Names unseen in training", scores["unseen_names"])]

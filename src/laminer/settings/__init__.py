@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,8 +14,9 @@ from laminer.settings import presets as own
 
 S = TypeVar("S", bound=BaseModel)
 
+DEFAULT_PRESET = "fast"
 PRESETS: dict[str, type[own.Settings]] = {
-    "fast": own.FastSettings,
+    DEFAULT_PRESET: own.FastSettings,
     "accurate": own.AccurateSettings,
     "amff": own.AmffSettings,
     "multi-context": own.MultiContextSettings,
@@ -27,7 +28,12 @@ PRESETS: dict[str, type[own.Settings]] = {
     "transformer": baselines.TransformerSettings,
     "collabonet": baselines.CollaboNetSettings,
 }
-_LISTS = ("components", "encoder_layers", "lexicon")
+_LISTS = {
+    key
+    for preset in PRESETS.values()
+    for key, field in preset.model_fields.items()
+    if get_origin(field.annotation) is list
+}
 
 
 def resolve_settings(
@@ -41,7 +47,7 @@ def resolve_settings(
     `inherited` from another model, which beats the defaults.
     """
     from_file = _read_toml(config) if config is not None else {}
-    named_in_file = from_file.pop("preset", "fast")
+    named_in_file = from_file.pop("preset", DEFAULT_PRESET)
     preset = preset or str(named_in_file)
     if preset not in presets:
         raise LaminerError(f"There is no preset {preset!r}. Choose from {', '.join(presets)}.")

@@ -1,10 +1,11 @@
 """The settings of the papers' baselines, with their published values as defaults."""
 
-from typing import ClassVar, Self
+from typing import Self
 
 from pydantic import model_validator
 
 from laminer.settings.presets import (
+    Architecture,
     Count,
     Natural,
     Optimizer,
@@ -30,20 +31,24 @@ class BaselineSettings(PaperSettings):
 class BilstmCrfSettings(BaselineSettings):
     """Huang et al. 2015."""
 
-    usual_epochs: ClassVar[int] = 10
+    network = "laminer.models.bilstm_crf:BilstmCrfNetwork"
+    paper_vectors = "SENNA"
+    usual_epochs = 10
 
     batch_sentences: Natural = 7  # about 100 tokens
     learning_rate: Positive = 0.1
     sentence_width: Width = 300  # per direction
     dropout: Share = 0.0
-    use_spelling: bool = True
-    use_word_ngrams: bool = True
+    use_spelling: Architecture[bool] = True
+    use_word_ngrams: Architecture[bool] = True
 
 
 class BilstmCnnSettings(BaselineSettings):
     """Chiu and Nichols 2016."""
 
-    usual_epochs: ClassVar[int] = 80
+    network = "laminer.models.bilstm_cnn:BilstmCnnNetwork"
+    paper_vectors = "SENNA"
+    usual_epochs = 80
 
     batch_sentences: Natural = 9
     learning_rate: Positive = 0.0105
@@ -63,7 +68,9 @@ class BilstmCnnSettings(BaselineSettings):
 class NeuralNerSettings(BaselineSettings):
     """Lample et al. 2016."""
 
-    usual_epochs: ClassVar[int] = 100
+    network = "laminer.models.neural_ner:NeuralNerNetwork"
+    paper_vectors = "skip-n-gram vectors"
+    usual_epochs = 100
 
     batch_sentences: Natural = 1
     learning_rate: Positive = 0.005
@@ -78,7 +85,9 @@ class NeuralNerSettings(BaselineSettings):
 class ContextualStringsSettings(BaselineSettings):
     """Akbik et al. 2018, with Flair's defaults."""
 
-    usual_epochs: ClassVar[int] = 150
+    network = "laminer.models.contextual_strings:ContextualStringsNetwork"
+    paper_vectors = "GloVe"
+    usual_epochs = 150
 
     batch_sentences: Natural = 32
     learning_rate: Positive = 0.1
@@ -101,10 +110,11 @@ class ContextualStringsSettings(BaselineSettings):
 class TransformerSettings(PaperSettings):
     """Beltagy et al. 2019: a fine-tuned encoder's top layer, into a CRF."""
 
-    usual_epochs: ClassVar[int] = 4
+    network = "laminer.models.transformer:TransformerNetwork"
+    usual_epochs = 4
 
     encoder: str = "google-bert/bert-base-cased"
-    fine_tune_encoder: bool = True
+    fine_tune_encoder: Architecture[bool] = True
     vectors: str | None = "none"
     n_frequent_words: Natural = 0
     batch_tokens: Count = 400
@@ -124,7 +134,10 @@ class TransformerSettings(PaperSettings):
 class CollaboNetSettings(BaselineSettings):
     """Yoon et al. 2019. An epoch is a round, in which each corpus's model is the target once."""
 
-    usual_epochs: ClassVar[int] = 30
+    network = "laminer.models.collabonet:CollaboNet"
+    paper_vectors = "vectors from PubMed"
+    has_model_per_corpus = True
+    usual_epochs = 30
 
     batch_sentences: Count = 10
     optimizer: Optimizer = "adagrad"

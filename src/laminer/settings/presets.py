@@ -1,18 +1,26 @@
 """The settings of each preset. Their defaults live here and nowhere else."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+T = TypeVar("T")
+
+# Marks the settings that trained weights depend on, and that fine-tuning therefore inherits.
+_ARCHITECTURE = "architecture"
+Architecture = Annotated[T, _ARCHITECTURE]
+
 Natural = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
-Width = Annotated[int, Field(ge=1, le=4096)]
-EvenWidth = Annotated[int, Field(ge=2, le=4096, multiple_of=2)]
+Width = Annotated[int, Field(ge=1, le=4096), _ARCHITECTURE]
+EvenWidth = Annotated[int, Field(ge=2, le=4096, multiple_of=2), _ARCHITECTURE]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 Optimizer = Literal["adamw", "adam", "sgd", "adagrad"]
 Schedule = Literal["linear", "constant", "steps", "decay", "plateau"]
+EncoderContext = Literal["document", "sentence"]
 
 ROBERTA = "FacebookAI/roberta-base"
 
@@ -21,7 +29,14 @@ class Settings(BaseModel):
     """What every preset has: the data, pretrained parts, the optimiser and the augmentation."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    network: ClassVar[str]  # as module:class, since importing it needs PyTorch
     usual_epochs: ClassVar[int] = 26
+    has_model_per_corpus: ClassVar[bool] = False
+    # What a paper used, where the defaults are something else
+    paper_vectors: ClassVar[str | None] = None
+    paper_encoder: ClassVar[str | None] = None
+    # The architecture of a stored model that does not name these settings
+    if_absent: ClassVar[dict[str, Any]] = {"encoder_context": "document", "use_final_norm": False}
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     epochs: Count | None = None  # by default `usual_epochs`, or enough for `min_steps`
@@ -36,25 +51,28 @@ class Settings(BaseModel):
     dev_share: Share = 0.1
     max_nesting: Count = 2
     keep_old_labels: Literal["unmarked", "all", "none"] = "unmarked"  # those of --from
+    refit_tokenizer: bool = False  # with --from, imitate the new data and not the old model
+    taught_tokens: Count = 600_000  # of pseudo-labelled text in each epoch, if there is any
 
     vectors: str | None = None  # a path, a Hugging Face name or "none"; by default the bundled ones
     max_vectors: Annotated[int, Field(ge=1, lt=2**24)] = 1_000_000
     n_frequent_words: Natural = 4000
     min_word_count: Count = 2
-    lower_case_words: bool = False
+    lower_case_words: Architecture[bool] = False
     lexicon: list[str] = []  # files of phrases
     partial_matches: bool = False
 
     encoder: str = "none"  # a Hugging Face name, or a language model's folder
-    encoder_layers: list[Count] = []  # by default three from the middle; fine-tuned, the last
-    encoder_context: Literal["document", "sentence"] = "document"  # what a transformer reads
-    use_final_norm: bool = True  # on each of encoder_layers, in an encoder such as ModernBERT
-    fine_tune_encoder: bool = False
+    # By default three from the middle, or the last if the encoder is fine-tuned
+    encoder_layers: Architecture[list[Count]] = []
+    encoder_context: Architecture[EncoderContext] = "document"  # what a transformer reads at once
+    use_final_norm: Architecture[bool] = True  # on each of encoder_layers, as ModernBERT needs
+    fine_tune_encoder: Architecture[bool] = False
     encoder_learning_rate: Positive = 2e-5
     encoder_cache_gb: Weight = 8.0
     int8_encoder: bool = True  # on a CPU, tag with the language model in 8 bits
 
-    pairwise_crf: bool = False
+    pairwise_crf: Architecture[bool] = False
     wrong_tag_cost: Weight = 1.0
 
     optimizer: Optimizer = "adamw"
@@ -71,6 +89,12 @@ class Settings(BaseModel):
     lower_case_prob: Share = 0.02
     hide_spacing_prob: Share = 0.1
 
+    @classmethod
+    def architecture_in(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of a model's stored settings that its weights depend on."""
+        marked = {key for key, field in cls.model_fields.items() if _ARCHITECTURE in field.metadata}
+        return {key: value for key, value in {**cls.if_absent, **stored}.items() if key in marked}
+
     @model_validator(mode="after")
     def _check_encoder(self) -> Self:
         if self.encoder == "none" and (self.fine_tune_encoder or self.encoder_layers):
@@ -80,6 +104,8 @@ class Settings(BaseModel):
 
 class FastSettings(Settings):
     """Characters and word vectors, read by a BiLSTM and then a document memory."""
+
+    network = "laminer.models.fast:FastNetwork"
 
     character_width: Width = 24
     n_character_filters: Width = 64
@@ -103,9 +129,8 @@ class FastSettings(Settings):
 class StudentSettings(FastSettings):
     """`fast` as `distill` trains it. With much more text it needs less width and less dropout."""
 
-    usual_epochs: ClassVar[int] = 24
+    usual_epochs = 24
 
-    taught_tokens: Count = 600_000  # of the teacher's text, in each epoch
     batch_tokens: Count = 2500
     n_frequent_words: Natural = 12_000
 
@@ -141,7 +166,7 @@ class AuditSettings(FastSettings):
 class AccurateSettings(FastSettings):
     """The `fast` network over a frozen transformer."""
 
-    usual_epochs: ClassVar[int] = 8
+    usual_epochs = 8
 
     encoder: str = ROBERTA
     word_width: Width = 256
@@ -161,14 +186,17 @@ class PaperSettings(Settings):
     capitals_prob: Share = 0.0
     lower_case_prob: Share = 0.0
     # Stored vectors have a mean square of 1. This gives 300 of them GloVe's usual length, 6.
-    vector_scale: Positive = 0.35
+    vector_scale: Architecture[Positive] = 0.35
     initialization: Literal["glorot", "pytorch"] = "glorot"
 
 
 class AmffSettings(PaperSettings):
     """Yang et al. 2020, which gives no sizes. docs/amff.md compares its official code."""
 
-    usual_epochs: ClassVar[int] = 15
+    network = "laminer.models.amff:AmffNetwork"
+    paper_vectors = "GloVe"
+    if_absent = Settings.if_absent | {"use_shape": False, "use_unknown_vector": False}
+    usual_epochs = 15
 
     batch_sentences: Natural = 32
     group_by_length: bool = True
@@ -179,12 +207,14 @@ class AmffSettings(PaperSettings):
     wrong_tag_cost: Weight = 1.0
     n_frequent_words: Natural = 0
 
-    components: Annotated[list[str], Field(min_length=1)] = ["CG", "CL", "WG", "WL"]
-    use_attention: bool = True
-    use_word_lstm: bool = False  # AMFF*
-    scale_word_attention: bool = False
-    use_shape: bool = True  # a word's letter case, and whether it has a vector
-    use_unknown_vector: bool = True  # a learned vector, and not zeros, for words that have none
+    components: Architecture[Annotated[list[str], Field(min_length=1)]] = ["CG", "CL", "WG", "WL"]
+    use_attention: Architecture[bool] = True
+    use_word_lstm: Architecture[bool] = False  # AMFF*
+    scale_word_attention: Architecture[bool] = False
+    use_shape: Architecture[bool] = True  # a word's letter case, and whether it has a vector
+    use_unknown_vector: Architecture[bool] = (
+        True  # a learned vector, and not zeros, for words that have none
+    )
 
     character_width: Width = 50
     character_lstm_width: Width = 25  # per direction
@@ -208,10 +238,13 @@ class AmffSettings(PaperSettings):
 class MultiContextSettings(PaperSettings):
     """Chen et al. 2020, Table 2. Widths of BiGRUs are totals over both directions."""
 
-    usual_epochs: ClassVar[int] = 30
+    network = "laminer.models.multi_context:MultiContextNetwork"
+    paper_vectors = "SENNA"
+    paper_encoder = "ELMo"
+    usual_epochs = 30
 
     encoder: str = ROBERTA
-    encoder_context: Literal["document", "sentence"] = "sentence"  # as ELMo reads
+    encoder_context: Architecture[EncoderContext] = "sentence"  # as ELMo reads
     passage_tokens: Annotated[int, Field(ge=64, le=2048)] | None = 2048
     schedule: Schedule = "steps"
     max_gradient_norm: Weight = 5.0
@@ -219,11 +252,13 @@ class MultiContextSettings(PaperSettings):
     n_frequent_words: Natural = 100_000
     min_word_count: Count = 1
 
-    use_document_context: bool = True
-    document_fusion: Literal["replace", "initialize", "add", "concatenate"] = "replace"
-    document_attention: Literal["multi-head", "self", "neural"] = "multi-head"
-    use_word_context: bool = True
-    word_fusion: Literal["crf", "bottom", "input"] = "crf"
+    use_document_context: Architecture[bool] = True
+    document_fusion: Architecture[Literal["replace", "initialize", "add", "concatenate"]] = (
+        "replace"
+    )
+    document_attention: Architecture[Literal["multi-head", "self", "neural"]] = "multi-head"
+    use_word_context: Architecture[bool] = True
+    word_fusion: Architecture[Literal["crf", "bottom", "input"]] = "crf"
 
     character_width: Width = 25  # d_ce
     position_width: Width = 30  # d_pe
@@ -234,7 +269,7 @@ class MultiContextSettings(PaperSettings):
     pooling_width: Width = 100  # d_na
     head_width: Width = 60  # d_sa
     classifier_width: Width = 64  # d_lch
-    n_heads: Count = 5  # H
+    n_heads: Architecture[Count] = 5  # H
     word_loss_weight: Weight = 0.1  # λ
     dropout: Share = 0.25
 
@@ -256,5 +291,5 @@ class MultiContextSettings(PaperSettings):
 class TagLMSettings(MultiContextSettings):
     """Peters et al. 2017, as Chen et al. run it: their model without its two contexts."""
 
-    use_document_context: bool = False
-    use_word_context: bool = False
+    use_document_context: Architecture[bool] = False
+    use_word_context: Architecture[bool] = False

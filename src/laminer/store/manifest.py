@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from laminer.features.batches import WindowSettings
+from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.text.tokens import TokenizerSettings
 
 FORMAT_VERSION = 2
@@ -71,6 +72,11 @@ class Manifest(BaseModel):
     def all_labels(self) -> tuple[str, ...]:
         """`labels` are only those of its own network."""
         return tuple(sorted(set(self.labels).union(*(part.labels for part in self.earlier))))
+
+    @property
+    def vectors_name(self) -> str:
+        """A model that names none has those of the bundled model."""
+        return self.settings.get("vectors") or DEFAULT_MODEL
 
     @property
     def files(self) -> list[str]:

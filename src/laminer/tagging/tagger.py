@@ -112,8 +112,8 @@ class Tagger:
         networks = [r for r in self.recognizers if isinstance(r, NeuralRecognizer)]
         if not networks or networks[0].explainer is None:
             raise LaminerError(
-                "This model has nothing to show. `fast`, `accurate`, `amff` and `multi-context` "
-                "do, if they were saved in format version 2 or later."
+                "This model has nothing to show. That needs a network with attention or a "
+                "document memory, saved in format version 2 or later."
             )
         document = self.tag(text)
         evidence: list[dict[str, list[Evidence]]] = [{} for _ in document.entities]

@@ -6,6 +6,7 @@ corpus: no single text is ever cut by looking at its own entities.
 """
 
 import dataclasses
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -15,6 +16,8 @@ import regex
 from laminer.documents import Document
 from laminer.text.alignment import trimmed_span
 from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenizerSettings, split_text
+
+logger = logging.getLogger(__name__)
 
 _JOINERS = "-&.'/,:_+"
 _PLAIN = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(HYPHENS, "-"))
@@ -28,17 +31,26 @@ _HIDDEN_SHARE = 0.002
 _SAMPLE_CHARACTERS = 1_000_000
 
 
-def fit_tokenizer(documents: Sequence[Document]) -> TokenizerSettings:
+def fit_tokenizer(
+    documents: Sequence[Document], inherited: TokenizerSettings | None = None
+) -> TokenizerSettings:
+    """Settings that are `inherited` from a model change only as far as entity edges demand."""
     sentences = [
         [document.text[start:end].translate(_PLAIN) for start, end in sentence]
         for document in documents
         for sentence in document.sentences or ()
     ]
     default = TokenizerSettings(abbreviations=tuple(sorted(_ABBREVIATIONS.split())))
-    tokenizer = _imitate(sentences, default) if sentences else default
+    tokenizer = inherited or (_imitate(sentences, default) if sentences else default)
     raw = [document for document in documents if document.sentences is None and document.entities]
     stride = 1 + sum(len(document.text) for document in raw) // _SAMPLE_CHARACTERS
-    return _reach_edges(raw[::stride], tokenizer)
+    fitted = _reach_edges(raw[::stride], tokenizer)
+    if inherited and (changed := [k for k, v in vars(fitted).items() if v != vars(inherited)[k]]):
+        logger.info(
+            "Entities of the new data start or end inside the old model's tokens, so the tokenizer "
+            f"will cut finer ({', '.join(changed)})."
+        )
+    return fitted
 
 
 def _imitate(sentences: list[list[str]], default: TokenizerSettings) -> TokenizerSettings:

@@ -1,26 +1,23 @@
 """From annotated documents to a model folder. Importing this file does not import PyTorch."""
 
 import os
-import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from laminer.documents import Document
-from laminer.errors import LaminerError, PathLike, needs_extra
+from laminer.errors import PathLike, needs_extra
 from laminer.formats import as_items, read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
+from laminer.formats.reading import is_path
+from laminer.reports.progress import ProgressOption
 from laminer.settings import with_named
-from laminer.store.folder import ModelFolder
-from laminer.tagging.loading import tagger_of
 from laminer.tagging.tagger import Tagger
-from laminer.training.warm_start.inheritance import settings_from
+from laminer.training.warm_start.inheritance import open_old_model, settings_from
 
-Data = PathLike | Iterable[PathLike | Document]
+Data = PathLike | Iterable[Any]  # paths, documents, or annotations in a shape of `as_documents`
 
 
 def train(
@@ -30,6 +27,7 @@ def train(
     output: PathLike | None = None,
     preset: str | None = None,
     start_from: PathLike | None = None,
+    revision: str | None = None,
     lexicon: PathLike | Iterable[PathLike] | None = None,
     vectors: PathLike | None = None,
     encoder: PathLike | None = None,
@@ -51,15 +49,34 @@ def train(
     rename: Mapping[str, str] | None = None,
     drop: Collection[str] = (),
     annotates: Declared | None = None,
-    progress: bool = True,
+    progress: ProgressOption = True,
 ) -> Tagger:
-    """Train a model, save it in the folder `output` if one is given, and return it loaded.
+    """Train a model and return it loaded.
 
-    `data` and `dev` are each a path, or several paths or documents. Without `dev`, part of `data`
-    is held out. The preset is "fast" by default. Its settings are replaced by those of the TOML
-    file `config`, then by `settings`, then by `vectors`, `encoder`, `epochs` and `seed`.
-    `start_from` names a model to go on from, and `lexicon` phrase lists to use as evidence.
-    Files are read as by `read`; `annotates` may map each partly labelled path to its labels.
+    The preset's settings are replaced by those of `config`, then by `settings`, and then by
+    `lexicon`, `vectors`, `encoder`, `epochs` and `seed`. The arguments from `format` to `annotates`
+    say how files are read, as in `read`.
+
+    Args:
+        data: A path, or a list of paths and annotated texts. An annotated text is a `Document`, a
+            pair such as `("Oslo won.", {"entities": [(0, 4, "LOC")]})`, a spaCy `Doc`, or a dict.
+        dev: The data that chooses the best epoch. By default a tenth of `data` is held out.
+        output: The folder to make. Without one the model is in memory until `Tagger.save`.
+        preset: The architecture and its default settings.
+        start_from: A model to fine-tune.
+        revision: The branch, tag or commit of `start_from` on the Hugging Face hub.
+        lexicon: Phrase lists that the network takes as evidence.
+        vectors: A file or folder of word vectors, an encoder's name, or "none".
+        encoder: A language model: a Hugging Face name, a folder, or "none".
+        epochs: The number of passes over the data.
+        seed: The same seed gives the same model on the same machine.
+        config: A TOML file of settings.
+        settings: Single settings by name.
+        device: "cpu", "cuda" or "mps".
+        resume: Continue an interrupted run into `output`.
+        overwrite: Replace a model that is in `output`.
+        progress: Whether to show progress on standard error, or a function to call with each
+            `Progress` instead.
     """
     overrides = with_named(
         settings,
@@ -69,7 +86,7 @@ def train(
         epochs=epochs,
         seed=seed,
     )
-    old = None if start_from is None else ModelFolder.open(start_from)
+    old = open_old_model(start_from, revision)
     preset, resolved = settings_from(old, preset, config, overrides)
     options = ReadOptions(
         format=format,
@@ -89,25 +106,16 @@ def train(
         from laminer.training.data.training_data import prepare_data
         from laminer.training.run import run_training
 
-    is_temporary = output is None
-    with ExitStack() as stack:
-        if is_temporary and int(os.environ.get("WORLD_SIZE", 1)) > 1:
-            raise LaminerError("Several processes need an `output` folder to share.")
-        if output is None:
-            output = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
-        run_training(
-            partial(prepare_data, training, held_out, old=old),
-            output,
-            preset,
-            resolved,
-            device=device,
-            resume=resume,
-            overwrite=overwrite,
-            progress=progress,
-            is_temporary=is_temporary,
-        )
-        folder = ModelFolder.open(Path(output))
-        return tagger_of(folder.in_memory() if is_temporary else folder)
+    return run_training(
+        partial(prepare_data, training, held_out, old=old),
+        output,
+        preset,
+        resolved,
+        device=device,
+        resume=resume,
+        overwrite=overwrite,
+        progress=progress,
+    )
 
 
 def _read_and_check(
@@ -116,10 +124,10 @@ def _read_and_check(
     from laminer.analysis.checks import announce_checks
 
     items, dev_items = as_items(data), [] if dev is None else as_items(dev)
-    check_declared_paths(options, [i for i in items + dev_items if not isinstance(i, Document)])
+    check_declared_paths(options, list(filter(is_path, items + dev_items)))
     training: list[Document] = []
     corpora: dict[str, list[Document]] = {}
-    for name, group in groupby(items, lambda i: "Documents" if isinstance(i, Document) else str(i)):
+    for name, group in groupby(items, lambda i: str(i) if is_path(i) else "Documents"):
         found = read_annotated(group, options)
         corpora.setdefault(name, []).extend(found)
         training += found

@@ -5,85 +5,99 @@ import dataclasses
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import torch
 
 from laminer.errors import LaminerError, PathLike
 from laminer.layers.encoders import load_encoder
-from laminer.reports.progress import TrainingProgress, with_bar
-from laminer.settings.baselines import CollaboNetSettings
-from laminer.settings.presets import MultiContextSettings, PaperSettings, Settings
+from laminer.reports.progress import Progress, ProgressOption, reporting, show_outcome, with_bar
+from laminer.settings.presets import Settings
+from laminer.store.folder import ModelFolder
+from laminer.tagging.loading import tagger_of
+from laminer.tagging.tagger import Tagger
 from laminer.training.data.training_data import TrainingData
 from laminer.training.export.graphs import export_graphs
-from laminer.training.export.model_files import stage_model
+from laminer.training.export.model_files import export_model
 from laminer.training.loop.processes import Processes
 from laminer.training.loop.trainer import Trainer
 from laminer.training.workspace import Workspace, digest_documents
 
 logger = logging.getLogger(__name__)
 
-_PUBLISHED_VECTORS = {
-    "amff": "GloVe",
-    "contextual-strings": "GloVe",
-    "neural-ner": "skip-n-gram vectors",
-    "collabonet": "vectors from PubMed",
-}
-
 
 def run_training(
     prepare: Callable[[Settings], TrainingData],
-    output: PathLike,
+    output: PathLike | None,
     preset: str,
     settings: Settings,
     *,
     device: str,
     resume: bool,
     overwrite: bool,
-    progress: bool,
-    is_temporary: bool = False,
-) -> None:
+    progress: ProgressOption,
+) -> Tagger:
     """`prepare` is called once the output is known to be free, as it may take long."""
     processes = Processes(device)
-    if processes.count > 1 and isinstance(settings, CollaboNetSettings):
-        raise LaminerError("collabonet's models take turns, so it trains in one process only.")
-    progress &= processes.is_first
-    workspace = Workspace(output, resume=resume, overwrite=overwrite)
+    if processes.count > 1 and settings.has_model_per_corpus:
+        raise LaminerError(f"{preset}'s models take turns, so it trains in one process only.")
+    if processes.count > 1 and output is None:
+        raise LaminerError("Several processes need an `output` folder to share.")
+    progress = processes.is_first and progress
+    workspace = None
+    if output is not None and processes.is_first:
+        workspace = Workspace(output, resume=resume, overwrite=overwrite)
+    claim = workspace.claimed() if workspace else nullcontext()
     # Seeding must not disturb the random numbers of the program that calls this.
-    with workspace.claimed() if processes.is_first else _silence(), torch.random.fork_rng([]):
-        if processes.count > 1:
-            logger.info(f"Training in {processes.count} processes.")
-        encoder = load_encoder(settings)
-        # The first process fills any cache, and the others then find it full.
-        with processes.accelerator.main_process_first():
-            material = prepare(settings)
-        if material.start is None:
-            _announce_substitutes(preset, settings)
-        trainer = Trainer(material, settings, processes, encoder)
-        identity = _identity(trainer, preset)
-        checkpoint = workspace.load_checkpoint(identity) if processes.is_first else None
-        if checkpoint := processes.from_first(checkpoint):
-            trainer.restore(*checkpoint)
-
-        _try_own_components(trainer)
-        _encode_once(trainer, progress)
-        epochs = trainer.corpus.epochs
-        with TrainingProgress(epochs, len(trainer.history), visible=progress) as shown:
-            while not trainer.is_finished:
-                report = trainer.run_epoch(shown.step)
-                epoch = len(trainer.history)
-                if processes.is_first:
-                    workspace.save_checkpoint(identity, *trainer.state())
-                shown.epoch(epoch, trainer.history[-1]["loss"], report, trainer.best_epoch == epoch)
-
+    with claim if processes.is_first else _silence(), torch.random.fork_rng([]):
+        trainer = _make_trainer(prepare, settings, processes)
+        _fit(trainer, preset, workspace, progress)
         if processes.is_first:
-            manifest = stage_model(trainer, preset, workspace)
-            workspace.publish()
-            place = None if is_temporary else str(output)
-            shown.finish(place, trainer.best_epoch, manifest.dev_scores)
+            model = export_model(trainer, preset)
+            if workspace:
+                workspace.publish(model.contents())
+            if progress is True:
+                show_outcome(output, trainer.best_epoch, model.manifest.dev_scores)
         processes.accelerator.wait_for_everyone()
+    return tagger_of(model if output is None else ModelFolder.open(Path(output)))
+
+
+def _make_trainer(
+    prepare: Callable[[Settings], TrainingData], settings: Settings, processes: Processes
+) -> Trainer:
+    if processes.count > 1:
+        logger.info(f"Training in {processes.count} processes.")
+    encoder = load_encoder(settings)
+    # The first process fills any cache, and the others then find it full.
+    with processes.accelerator.main_process_first():
+        data = prepare(settings)
+    if data.start is None:
+        _announce_substitutes(settings)
+    return Trainer(data, settings, processes, encoder)
+
+
+def _fit(
+    trainer: Trainer, preset: str, workspace: Workspace | None, progress: ProgressOption
+) -> None:
+    """From the workspace's checkpoint, if it has one, and with a new one after each epoch."""
+    identity = _identity(trainer, preset)
+    if checkpoint := trainer.processes.from_first(
+        workspace and workspace.load_checkpoint(identity)
+    ):
+        trainer.restore(*checkpoint)
+    _try_own_components(trainer)
+    _encode_once(trainer, progress is True)
+    with reporting(progress) as report:
+
+        def on_progress(now: Progress) -> None:
+            if workspace and now.loss is not None:
+                workspace.save_checkpoint(identity, *trainer.state())
+            report(now)
+
+        trainer.fit(on_progress)
 
 
 @contextmanager
@@ -98,12 +112,11 @@ def _silence() -> Iterator[None]:
         package.setLevel(level)
 
 
-def _announce_substitutes(preset: str, settings: Settings) -> None:
-    if isinstance(settings, PaperSettings) and settings.vectors is None:
-        published = _PUBLISHED_VECTORS.get(preset, "SENNA")
+def _announce_substitutes(settings: Settings) -> None:
+    if (published := settings.paper_vectors) and settings.vectors is None:
         logger.info(f"The paper uses {published}; without --vectors, the bundled ones stand in.")
-    if isinstance(settings, MultiContextSettings) and "encoder" not in settings.model_fields_set:
-        logger.info(f"The paper uses ELMo; without --encoder, {settings.encoder} stands in.")
+    if (published := settings.paper_encoder) and "encoder" not in settings.model_fields_set:
+        logger.info(f"The paper uses {published}; without --encoder, {settings.encoder} stands in.")
 
 
 def _try_own_components(trainer: Trainer) -> None:
@@ -126,7 +139,7 @@ def _encode_once(trainer: Trainer, progress: bool) -> None:
 
 def _identity(trainer: Trainer, preset: str) -> dict[str, Any]:
     """All that must be unchanged for a run to resume. Keys with a space hold digests."""
-    corpus, settings, material = trainer.corpus, trainer.settings, trainer.material
+    corpus, settings, data = trainer.corpus, trainer.settings, trainer.data
     vectors = hashlib.sha256()
     for _, array in sorted(corpus.vocabulary.vectors.arrays.items()):
         vectors.update(array.tobytes())
@@ -135,9 +148,9 @@ def _identity(trainer: Trainer, preset: str) -> dict[str, Any]:
         "version": version("laminer"),
         "training data": digest_documents(corpus.training),
         "dev data": digest_documents(corpus.dev),
-        "teacher's labels": digest_documents(material.teacher_texts),
-        "phrase lists": _digest(material.lexicon and dataclasses.astuple(material.lexicon)),
-        "model for --from": _digest(material.start and material.start.folder.manifest.checksums),
+        "teacher's labels": digest_documents(data.teacher_texts),
+        "phrase lists": _digest(data.lexicon and dataclasses.astuple(data.lexicon)),
+        "model for --from": _digest(data.start and data.start.folder.manifest.checksums),
         "language model": trainer.encoder_digest,
         "word vectors": vectors.hexdigest(),
     }

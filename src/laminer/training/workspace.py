@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import shutil
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from torch import Tensor
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.layers.tensors import stored_tensors
 from laminer.store import saving
 from laminer.store.manifest import MANIFEST
 
@@ -34,8 +36,9 @@ class Workspace:
         self._folder = self.output.parent / f"{self.output.name}.training"
         self._checkpoint = self._folder / "checkpoint.safetensors"
         self._previous = self._folder / "previous"
+        self._tensors: dict[str, Tensor] = {}
         self._notes: dict[str, Any] = {}
-        self.staging = self._folder / "model"
+        self._staging = self._folder / "model"
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -57,7 +60,7 @@ class Workspace:
                 self._check_place()
             yield
         finally:
-            shutil.rmtree(self.staging, ignore_errors=True)
+            shutil.rmtree(self._staging, ignore_errors=True)
             lock.release()
             if not self._checkpoint.exists():
                 with suppress(OSError):
@@ -66,20 +69,27 @@ class Workspace:
 
     def _check_place(self) -> None:
         if self._checkpoint.exists() and self._resume:
-            try:
-                with safe_open(self._checkpoint, "pt") as stored:
-                    self._notes = json.loads(stored.metadata()["notes"])
-            except (SafetensorError, ValueError, KeyError, TypeError):
-                raise LaminerError(
-                    f"{self._checkpoint} is damaged. Start again with --overwrite, not --resume."
-                ) from None
+            self._tensors, self._notes = self._read_checkpoint()
             self._overwrite |= self._notes["overwrite"]
         elif self._checkpoint.exists() and not self._overwrite:
             raise LaminerError(
                 f"An interrupted run into {self._name} is waiting in {self._folder}. "
-                "Add --resume to go on with it, or --overwrite to start again."
+                "Add --resume to continue it, or --overwrite to start again."
             )
         self._check_output()
+
+    def _read_checkpoint(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
+        with suppress(SafetensorError, ValueError, KeyError, TypeError):
+            with safe_open(self._checkpoint, "pt") as stored:
+                metadata = stored.metadata()
+            tensors = safetensors.torch.load(self._checkpoint.read_bytes())
+            notes = json.loads(metadata["notes"])
+            checksum = _checksum(tensors, metadata["notes"])
+            if metadata.get("checksum", checksum) == checksum:  # release 0.2 wrote none
+                return tensors, notes
+        raise LaminerError(
+            f"{self._checkpoint} is damaged. Start again with --overwrite, not --resume."
+        )
 
     def _check_output(self) -> None:
         saving.check_vacant(self._name, self._overwrite, self._manifest)
@@ -103,26 +113,27 @@ class Workspace:
                 f"Cannot resume, as this changed: {', '.join(changes)}. Undo the change, or start "
                 "again with --overwrite instead of --resume."
             )
-        return safetensors.torch.load(self._checkpoint.read_bytes()), self._notes["progress"]
+        tensors, self._tensors = self._tensors, {}
+        return tensors, self._notes["progress"]
 
     def save_checkpoint(
         self, identity: Mapping[str, Any], tensors: dict[str, Tensor], progress: dict[str, Any]
     ) -> None:
-        notes = {"identity": identity, "progress": progress, "overwrite": self._overwrite}
+        notes = json.dumps(
+            {"identity": identity, "progress": progress, "overwrite": self._overwrite}
+        )
+        metadata = {"notes": notes, "checksum": _checksum(tensors, notes)}
         partial = self._checkpoint.with_suffix(".partial")
         with self._saving(partial):
-            saving.write_durably(partial, stored_tensors(tensors, {"notes": json.dumps(notes)}))
+            saving.write_durably(partial, stored_tensors(tensors, metadata))
             partial.replace(self._checkpoint)
 
-    def stage(self, files: Mapping[str, bytes]) -> None:
-        with self._saving(self.staging):
-            saving.write_folder(files, self.staging)
-
-    def publish(self) -> None:
-        """Rename the staged model into place."""
+    def publish(self, files: Mapping[str, bytes]) -> None:
+        """Write the model beside its place, and rename it into that."""
         with self._saving(self.output):
+            saving.write_folder(files, self._staging)
             self._check_output()
-            saving.move_into_place(self.staging, self.output, self._previous)
+            saving.move_into_place(self._staging, self.output, self._previous)
             self._checkpoint.unlink(missing_ok=True)
 
     @contextmanager
@@ -137,9 +148,11 @@ class Workspace:
             ) from error
 
 
-def stored_tensors(tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> bytes:
-    """On a GPU an LSTM's weights share one block of memory, which safetensors would refuse."""
-    return safetensors.torch.save({k: t.cpu() for k, t in tensors.items()}, notes)
+def _checksum(tensors: Mapping[str, Tensor], notes: str) -> str:
+    checksum = zlib.crc32(notes.encode())
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].contiguous().numpy(force=True).data, checksum)
+    return str(checksum)
 
 
 def digest_documents(documents: Sequence[Document]) -> str:

@@ -20,32 +20,18 @@ class DocumentMemory(nn.Module):
         self.gate = nn.Linear(input_width, 1)
         self.width = 2 * memory_width
 
-    def forward(self, values: Tensor, gates: Tensor, mentions: Tensor) -> Tensor:
-        """W h [tokens, memory width], w · h [tokens, 1], mentions [tokens] -> [v; m]
+    def forward(self, states: Tensor, mentions: Tensor) -> Tensor:
+        """h [tokens, input width], mentions [tokens] -> [v; m]"""
+        return self.recall(self.value(states), self.gate(states), mentions)
 
-        The caller applies `self.value` and `self.gate`, in one product with its own layers.
-        """
+    def recall(self, values: Tensor, gates: Tensor, mentions: Tensor) -> Tensor:
+        """From W h [tokens, memory width] and w · h [tokens, 1]"""
         values, gates = values.float().tanh(), gates.float().sigmoid()
         note("memory_gates", gates)
         own = torch.cat([gates * values, gates], dim=1)
-        total = _running_totals if torch.onnx.is_in_onnx_export() else _scattered_totals
-        weighted, weights = (total(own, mentions) - own).split([values.shape[1], 1], dim=1)
+        weighted, weights = (self._totals(own, mentions) - own).split([values.shape[1], 1], dim=1)
         return torch.cat([values, weighted / (weights + MEMORY_PRIOR)], dim=1)
 
-
-def _scattered_totals(rows: Tensor, groups: Tensor) -> Tensor:
-    """For each row, the sum of its group's rows."""
-    return torch.zeros_like(rows).index_add(0, groups, rows).index_select(0, groups)
-
-
-def _running_totals(rows: Tensor, groups: Tensor) -> Tensor:
-    """The same from a running sum over sorted rows, which ONNX Runtime does much faster.
-
-    In double precision, what else the batch holds does not show in the differences.
-    """
-    counts = torch.zeros_like(groups).scatter_add(0, groups, torch.ones_like(groups))
-    # One more row leads, so that the first group has a sum before it.
-    ends = nn.functional.pad(counts.cumsum(0), (1, 0))
-    ordered = rows.index_select(0, nn.functional.pad(groups.argsort(), (1, 0))).double()
-    running = ordered.cumsum(0).index_select(0, ends)
-    return (running[1:] - running[:-1]).float().index_select(0, groups)
+    def _totals(self, rows: Tensor, groups: Tensor) -> Tensor:
+        """For each row, the sum of its group's rows."""
+        return torch.zeros_like(rows).index_add(0, groups, rows).index_select(0, groups)

@@ -72,25 +72,22 @@ class ProjectedLSTM(nn.Module):
         if state is None:
             cell = inputs.new_zeros(inputs.shape[1], self.projection.in_features)
             state = torch.zeros_like(inputs[0]), cell
-        if torch.onnx.is_in_onnx_export():
-            from torch._higher_order_ops import scan
+        return self._run(gates, state)
 
-            state, stacked = scan(self._step, state, gates)
-            return stacked, state
+    def _run(self, gates: Tensor, state: State) -> tuple[Tensor, State]:
         outputs = []
         for step_gates in gates.unbind():
-            state, output = self._step(state, step_gates)
-            outputs.append(output)
+            state = self._step(state, step_gates)
+            outputs.append(state[0])
         return torch.stack(outputs), state
 
-    def _step(self, state: State, gates: Tensor) -> tuple[State, Tensor]:
+    def _step(self, state: State, gates: Tensor) -> State:
         output, cell = state
         entering, candidate, forget, leaving = (gates + self.from_output(output)).chunk(4, dim=1)
         cell = (forget + 1).sigmoid() * cell + entering.sigmoid() * candidate.tanh()
         cell = cell.clamp(-self.cell_clip, self.cell_clip)
         output = self.projection(leaving.sigmoid() * cell.tanh())
-        output = output.clamp(-self.output_clip, self.output_clip)
-        return (output, cell), output.clone()
+        return output.clamp(-self.output_clip, self.output_clip), cell
 
 
 class LSTMStack(nn.Module):

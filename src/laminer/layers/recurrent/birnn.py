@@ -1,6 +1,6 @@
 """Bidirectional LSTMs and GRUs over padded rows of different lengths."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -9,9 +9,6 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from laminer.layers.precision import large_product, product_type
 from laminer.layers.recurrent.packed_steps import GruSteps, LstmSteps
 from laminer.layers.rows import Rows
-
-# ONNX's order of the gates, as indices into PyTorch's.
-_GATE_ORDERS = {"LSTM": (0, 3, 1, 2), "GRU": (1, 0, 2)}
 
 
 class BiRNN(nn.Module):
@@ -31,8 +28,9 @@ class BiRNN(nn.Module):
         """
         if initial is not None:
             initial = initial.unflatten(1, (2, -1)).transpose(0, 1).contiguous()
-        if torch.onnx.is_in_onnx_export():
-            return self._run_in_onnx(nn.functional.embedding(items, table), lengths, initial)
+        return self._run(table, items, lengths, initial)
+
+    def _run(self, table: Tensor, items: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
         if not table.is_cuda:
             return self._run_on_cpu(table, items, lengths, initial)
         inputs = nn.functional.embedding(items, table)
@@ -74,38 +72,6 @@ class BiRNN(nn.Module):
         halves = 2 * places + torch.arange(2).repeat_interleave(len(steps))
         outputs = table.new_zeros(2 * n_rows * n_steps, self.width // 2)
         return outputs.index_copy_(0, halves, states.flatten(0, 1)).view(n_rows, n_steps, -1)
-
-    def _run_in_onnx(self, inputs: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
-        weights = self._weights()
-        steps = inputs.transpose(0, 1)
-        return onnx_rnn(self.kind, steps, weights, lengths.int(), initial).transpose(0, 1)
-
-
-def onnx_rnn(
-    kind: str,
-    steps: Tensor,
-    weights: tuple[Tensor, ...],
-    lengths: Tensor | None,
-    initial: Tensor | None,
-) -> Tensor:
-    """ONNX's own operator, [steps, rows, input width] -> [steps, rows, directions × width].
-
-    `weights` are those of the input and of the state, then their biases, each [directions, gates,
-    ...] in PyTorch's order. Exporting torch's modules instead would fix the number of steps.
-    """
-    order = _GATE_ORDERS[kind]
-    chunked = (tensor.chunk(len(order), dim=1) for tensor in weights)
-    inputs, states, *biases = (torch.cat([gates[i] for i in order], dim=1) for gates in chunked)
-    direction = "bidirectional" if states.shape[0] == 2 else "forward"
-    attributes: dict[str, Any] = {"hidden_size": states.shape[2], "direction": direction}
-    outputs = torch.onnx.ops.symbolic(
-        kind,
-        (steps, inputs, states, torch.cat(biases, dim=1), lengths, initial),
-        attributes | ({"linear_before_reset": 1} if kind == "GRU" else {}),
-        dtype=steps.dtype,
-        shape=(steps.shape[0], states.shape[0], steps.shape[1], states.shape[2]),
-    )
-    return outputs.transpose(1, 2).flatten(2)
 
 
 def final_states(outputs: Tensor, lengths: Tensor) -> Tensor:

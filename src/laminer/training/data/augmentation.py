@@ -16,13 +16,17 @@ from laminer.training.data.examples import Example
 _Pool = tuple[str, frozenset[str]]  # a label, and all that were annotated beside it
 
 
+def without_impossible(settings: Settings) -> Settings:
+    """A frozen language model reads each text once, so then the words must stay as they are."""
+    if settings.encoder == "none" or settings.fine_tune_encoder:
+        return settings
+    unchanged = dict.fromkeys(["swap_names_prob", "capitals_prob", "lower_case_prob"], 0.0)
+    return settings.model_copy(update=unchanged)
+
+
 class Augmenter:
     def __init__(self, examples: Sequence[Example], settings: Settings) -> None:
-        if settings.encoder != "none" and not settings.fine_tune_encoder:
-            # A frozen language model reads each text once, so the words must stay as they are.
-            unchanged = dict.fromkeys(["swap_names_prob", "capitals_prob", "lower_case_prob"], 0.0)
-            settings = settings.model_copy(update=unchanged)
-        self._settings = settings
+        self._settings = without_impossible(settings)
         chunks = [list(_plain_chunks(example)) for example in examples]
         self._labels = frozenset(chunk.label for own in chunks for chunk in own)
         # The distinct names of each pool, with the white space between their words

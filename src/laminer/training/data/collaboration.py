@@ -33,7 +33,7 @@ def prepare_corpora(
     training = _with_labels_of_their_files(training)
     if len({document.labels for document in training if document.annotated}) < 2:
         raise LaminerError(
-            "collabonet trains a model for each set of labels, and needs two or more. Give it "
+            "This preset trains a model for each set of labels, and needs two or more. Give it "
             "files that mark different labels."
         )
     corpus = prepare_corpus(training, dev and _with_labels_of_their_files(dev), settings)

@@ -12,7 +12,7 @@ from laminer.features.vector_files import bundled_vectors, read_vectors
 from laminer.features.vectors import WholeWordVectors, WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
-from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store.catalogue import DEFAULT_MODEL, DEFAULT_VECTORS
 from laminer.store.folder import ModelFolder
 from laminer.store.manifest import MANIFEST
 from laminer.text.normalization import normal_form
@@ -52,13 +52,15 @@ def prepare_corpus(
     dev: list[Document] | None,
     settings: Settings,
     vectors: WordVectors | None = None,
+    tokenizer: TokenizerSettings | None = None,
 ) -> Corpus:
+    """`vectors` and `tokenizer` are those of another model, if any are to be kept."""
     training = _annotated(training, "training")
     if dev is None:
         training, dev = split_dev(training, settings.dev_share, settings.seed)
     else:
         dev = _annotated(dev, "dev")
-    tokenizer = fit_tokenizer(training)
+    tokenizer = fit_tokenizer(training, tokenizer)
     examples = make_examples(training, tokenizer, settings.max_nesting)
     labels = sorted({c.label for example in examples for layer in example.layers for c in layer})
     _check_labels(labels, dev)
@@ -133,7 +135,7 @@ def _check_labels(labels: Sequence[str], dev: Sequence[Document]) -> None:
 
 
 def _load_vectors(settings: Settings) -> WordVectors:
-    if not (name := settings.vectors):
+    if (name := settings.vectors or DEFAULT_VECTORS) == DEFAULT_VECTORS:
         return bundled_vectors()
     if name == "none":
         return WholeWordVectors.empty()

@@ -7,7 +7,7 @@ import numpy as np
 
 from laminer.features.batches import WindowSettings
 from laminer.features.passages import batched
-from laminer.settings.presets import Settings, StudentSettings
+from laminer.settings.presets import Settings
 from laminer.text.tokens import Indices
 from laminer.training.data.augmentation import Augmenter
 from laminer.training.data.collaboration import OwnedExample
@@ -18,22 +18,27 @@ from laminer.training.data.examples import Example
 class Epochs:
     """Each reads all of the corpus, and the next part of the examples that a teacher labelled."""
 
-    def __init__(self, corpus: Corpus, taught: Sequence[Example], settings: Settings) -> None:
+    def __init__(
+        self, corpus: Corpus, pseudo_labelled: Sequence[Example], settings: Settings
+    ) -> None:
         self._corpus, self._settings = corpus, settings
-        self._augment = Augmenter([*corpus.examples, *taught], settings)
-        order = np.random.default_rng(settings.seed).permutation(len(taught))
-        self._taught = [taught[index] for index in order]
-        self._n_taught = 0
-        if taught and isinstance(settings, StudentSettings):
-            share = min(settings.taught_tokens / sum(map(len, taught)), 1)
-            self._n_taught = round(share * len(taught))
+        self._augment = Augmenter([*corpus.examples, *pseudo_labelled], settings)
+        order = np.random.default_rng(settings.seed).permutation(len(pseudo_labelled))
+        self._pseudo_labelled = [pseudo_labelled[index] for index in order]
+        self._n_pseudo_labelled = 0
+        if pseudo_labelled:
+            share = min(settings.taught_tokens / sum(map(len, pseudo_labelled)), 1)
+            self._n_pseudo_labelled = round(share * len(pseudo_labelled))
 
     def batches(
         self, epoch: int, generator: np.random.Generator, n_processes: int
     ) -> list[list[Example]]:
         """A step takes one batch per process, and those together have the size that is set."""
-        turn = range(epoch * self._n_taught, (epoch + 1) * self._n_taught)
-        chosen = [*self._corpus.examples, *(self._taught[i % len(self._taught)] for i in turn)]
+        turn = range(epoch * self._n_pseudo_labelled, (epoch + 1) * self._n_pseudo_labelled)
+        chosen = [
+            *self._corpus.examples,
+            *(self._pseudo_labelled[i % len(self._pseudo_labelled)] for i in turn),
+        ]
         examples = [self._augment(chosen[i], generator) for i in generator.permutation(len(chosen))]
         if self._settings.batch_sentences:
             size = self._settings.batch_sentences / n_processes

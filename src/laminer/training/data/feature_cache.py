@@ -28,7 +28,7 @@ def digest_encoder(encoder: Encoder) -> str:
 class FeatureCache:
     """A file per passage, named by its words and the encoder, so nothing in it can be stale.
 
-    Room is made by deleting the least recently used files of earlier runs. When only this run's
+    Space is made by deleting the least recently used files of earlier runs. When only this run's
     are left, the remaining passages are computed each time they are needed.
     """
 
@@ -44,7 +44,7 @@ class FeatureCache:
                 status = path.stat()
                 self._evictable.append((status.st_mtime, status.st_size, path))
         self._evictable.sort(reverse=True)
-        self._room = max_bytes - sum(size for _, size, _ in self._evictable)
+        self._free_bytes = max_bytes - sum(size for _, size, _ in self._evictable)
 
     def __call__(self, passage: Passage) -> Floats:
         """[tokens, outputs, width], as read within the passage that this one was cut from."""
@@ -76,12 +76,12 @@ class FeatureCache:
         size = encoded.nbytes + 128
         partial = self._folder / f"{uuid.uuid4().hex}.partial"
         with suppress(OSError):  # without a cache, training is only slower
-            while self._room < size and self._evictable:
+            while self._free_bytes < size and self._evictable:
                 _, freed, old = self._evictable.pop()
                 if old not in self._used:
                     old.unlink(missing_ok=True)
-                    self._room += freed
-            if self._room >= size:
+                    self._free_bytes += freed
+            if self._free_bytes >= size:
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 try:
                     with partial.open("wb") as file:
@@ -89,4 +89,4 @@ class FeatureCache:
                     partial.replace(path)
                 finally:
                     partial.unlink(missing_ok=True)
-                self._room -= size
+                self._free_bytes -= size

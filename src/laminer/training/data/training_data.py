@@ -1,4 +1,4 @@
-"""All that a run learns from."""
+"""The training data of one run: gold examples, pseudo-labelled ones and phrase lists."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -7,20 +7,22 @@ from dataclasses import dataclass
 from laminer.documents import Document
 from laminer.features.lexicon import Lexicon
 from laminer.formats.phrases import read_phrases
-from laminer.settings.baselines import CollaboNetSettings
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
+from laminer.store.manifest import Manifest
 from laminer.training.data.collaboration import prepare_corpora
 from laminer.training.data.corpus import Corpus, prepare_corpus
 from laminer.training.data.examples import Example
+from laminer.training.warm_start.inheritance import inherited_tokenizer
 from laminer.training.warm_start.plan import WarmStart, extended, plan_start
 
 
 @dataclass(frozen=True)
 class TrainingData:
     corpus: Corpus
-    taught: Sequence[Example] = ()  # labelled by a model, and read a part per epoch
+    pseudo_labelled: Sequence[Example] = ()  # each epoch reads a part of these
     teacher_texts: Sequence[Document] = ()  # all documents that a model labelled
+    vectors_from: Manifest | None = None  # the model whose word vectors were taken
     lexicon: Lexicon | None = None
     start: WarmStart | None = None
 
@@ -31,23 +33,26 @@ def prepare_data(
     settings: Settings,
     old: ModelFolder | None = None,
 ) -> TrainingData:
-    if isinstance(settings, CollaboNetSettings):
+    if settings.has_model_per_corpus:
         corpus = prepare_corpora(training, dev, settings)
     else:
-        corpus = prepare_corpus(training, dev, settings, old.vectors() if old else None)
+        vectors, tokenizer = old.vectors() if old else None, inherited_tokenizer(old, settings)
+        corpus = prepare_corpus(training, dev, settings, vectors, tokenizer)
     return completed(TrainingData(corpus), settings, old)
 
 
-def completed(material: TrainingData, settings: Settings, old: ModelFolder | None) -> TrainingData:
-    """With its lexicon, and with what it takes from a model that it goes on from."""
-    corpus, lexicon = material.corpus, old.lexicon() if old else None
+def completed(data: TrainingData, settings: Settings, old: ModelFolder | None) -> TrainingData:
+    """With its lexicon, and with what it takes from the model `old` that is fine-tuned."""
+    corpus, lexicon = data.corpus, old.lexicon() if old else None
     if settings.lexicon:
         phrases = read_phrases(settings.lexicon)
         lexicon = Lexicon.build(phrases, corpus.tokenizer, settings.partial_matches)
     elif lexicon is not None:
         lexicon = lexicon.recut(corpus.tokenizer)
     if old is None:
-        return dataclasses.replace(material, lexicon=lexicon)
+        return dataclasses.replace(data, lexicon=lexicon)
     corpus = dataclasses.replace(corpus, vocabulary=extended(old.vocabulary(), corpus.vocabulary))
-    start = plan_start(old, corpus, settings)
-    return dataclasses.replace(material, corpus=corpus, lexicon=lexicon, start=start)
+    start = plan_start(old, corpus.training, corpus.tags.labels, settings)
+    return dataclasses.replace(
+        data, corpus=corpus, vectors_from=old.manifest, lexicon=lexicon, start=start
+    )

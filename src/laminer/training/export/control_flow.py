@@ -1,29 +1,72 @@
-"""Two ways to one result in an exported graph, of which only one is run.
+"""Branches and loops in an exported graph.
 
-`torch.cond` would trace both with a compiler, slowly. So both are exported as ordinary code before
-a placeholder, and `make_branches` then moves what each alone needs into an ONNX `If`.
+PyTorch's own operators for them are private, and trace with a slow compiler. So each is exported
+as ordinary code around placeholders, and that code is then moved into an ONNX `If` or `Scan`.
 """
+
+from collections.abc import Callable, Sequence
+from itertools import count
 
 import onnx_ir as ir
 import torch
 from torch import Tensor
 
-_DOMAIN, _PLACEHOLDER = "laminer", "Choose"
+State = tuple[Tensor, Tensor]
+
+_DOMAIN = "laminer"
+_serials = count()  # so that no two placeholders are merged as equal
+
+
+def _placeholder(kind: str, inputs: Sequence[Tensor], like: Tensor, shape: Sequence[int]) -> Tensor:
+    attributes = {"serial": next(_serials)}
+    return torch.onnx.ops.symbolic(
+        f"{_DOMAIN}::{kind}", inputs, attributes, dtype=like.dtype, shape=shape, version=1
+    )
+
+
+def _placeholders(graph: ir.Graph, kind: str) -> list[ir.Node]:
+    return [node for node in graph if (node.domain, node.op_type) == (_DOMAIN, kind)]
 
 
 def choose(condition: Tensor, if_true: Tensor, if_false: Tensor) -> Tensor:
-    return torch.onnx.ops.symbolic(
-        f"{_DOMAIN}::{_PLACEHOLDER}",
-        (condition, if_true, if_false),
-        dtype=if_true.dtype,
-        shape=if_true.shape,
-        version=1,
-    )
+    """Only the chosen one is computed."""
+    return _placeholder("Choose", (condition, if_true, if_false), if_true, if_true.shape)
+
+
+def scan(step: Callable[..., State], initial: State, sequences: Sequence[Tensor]) -> Tensor:
+    """state = step(state, *items) along the sequences' first axis. Stacks the first parts."""
+    state = [_placeholder("Entry", [part], part, part.shape) for part in initial]
+    items = [_placeholder("Entry", [whole], whole, whole.shape[1:]) for whole in sequences]
+    output, cell = step(tuple(state), *items)
+    shape = (sequences[0].shape[0], *output.shape)
+    return _placeholder("Exit", [*state, *items, output, cell], output, shape)
+
+
+def make_scans(graph: ir.Graph) -> None:
+    for end in _placeholders(graph, "Exit"):
+        *entries, output, cell = (value for value in end.inputs if value is not None)
+        starts = [node for value in entries if (node := value.producer())]
+        inside, body = set(entries), []
+        for node in graph:
+            if node is not end and inside.intersection(node.inputs):
+                inside.update(node.outputs)
+                body.append(node)
+        inputs = [ir.val(f"{entry.name}_step", entry.dtype, entry.shape) for entry in entries]
+        ir.convenience.replace_all_uses_with(entries, inputs)
+        graph.remove(body)
+        stacked = ir.val(f"{output.name}_stacked", output.dtype, output.shape)
+        body.append(ir.node("Identity", [output], outputs=[stacked]))
+        steps = ir.Graph(inputs, [output, cell, stacked], nodes=body, name=f"{end.name}_body")
+        attributes = {"body": steps, "num_scan_inputs": len(entries) - 2}
+        loop = ir.node("Scan", [start.inputs[0] for start in starts], attributes, num_outputs=3)
+        ir.convenience.replace_nodes_and_values(
+            graph, end, [end, *starts], [loop], end.outputs, loop.outputs[2:]
+        )
 
 
 def make_branches(model: ir.Model) -> None:
     graph = model.graph
-    for node in [node for node in graph if node.op_type == _PLACEHOLDER]:
+    for node in _placeholders(graph, "Choose"):
         results = node.inputs[1:]
         parts = [_needed_only_by(node, result, graph) for result in results]
         branches = {}
@@ -32,6 +75,7 @@ def make_branches(model: ir.Model) -> None:
             assert result is not None
             branches[name] = ir.Graph([], [result], nodes=part, name=f"{node.name}_{name}")
         node.resize_inputs(1)
+        node.attributes.clear()
         node.domain, node.op_type = "", "If"
         for name, branch in branches.items():
             node.attributes.add(ir.AttrGraph(name, branch))

@@ -1,32 +1,28 @@
-"""From the trained network to ONNX graphs, and the check that they compute the same."""
+"""From the trained network to ONNX graphs."""
 
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-import numpy as np
 import onnxscript.optimizer
 import torch
 from torch import Tensor, nn
 
-from laminer.backends import Backend, emissions_of
-from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.features.batches import WindowSettings, make_batch
-from laminer.features.passages import Passage, batched
+from laminer.features.batches import make_batch
+from laminer.features.passages import Passage
 from laminer.features.vocabulary import Vocabulary
 from laminer.layers.encoders import Encoder
 from laminer.layers.notes import taking_notes
 from laminer.layers.tensors import to_tensors
 from laminer.models.network import Network, Tensors
 from laminer.store.manifest import Graph
-from laminer.text.tokens import TokenizerSettings, split_text, tokenize
-from laminer.training.export.control_flow import make_branches
+from laminer.text.tokens import TokenizerSettings, split_text
+from laminer.training.export.control_flow import make_branches, make_scans
+from laminer.training.export.onnx_forms import onnx_forms
 
 _OPSET = 20
-_TOLERANCE = 2e-3
-_CHECKED_TOKENS = 4000
 _GRIDS = ("lanes", "rows", "passages")  # the arrays of a batch with two free axes
 
 
@@ -52,7 +48,6 @@ def export_graphs(
 ) -> dict[str, tuple[Graph, bytes]]:
     """Everything is on the CPU. Each free axis of the sample is above 1, or it would be fixed."""
     cpu = torch.device("cpu")
-    network.before_export()
     passages = [Passage.of(split_text("A b c d. E f a", TokenizerSettings()))] * 3
     batch = make_batch(passages, network.window_settings, network.lexicon)
     arrays = to_tensors(vocabulary.encode(batch.words) | batch.tokens, cpu)
@@ -87,8 +82,9 @@ def _export(
 ) -> tuple[Graph, bytes]:
     shapes = tuple(dict.fromkeys(free_axes[key], torch.export.Dim.DYNAMIC) for key in stage.names)
     inputs = tuple(sample[key] for key in stage.names)
-    with _quiet(), torch.no_grad():
+    with torch.no_grad():
         _, *explanations = stage.eval().outputs(*inputs)
+    with _quiet(), torch.no_grad(), onnx_forms(stage):
         program = torch.onnx.export(
             stage,
             inputs,
@@ -100,6 +96,7 @@ def _export(
             verbose=False,
         )
         assert program is not None
+        make_scans(program.model.graph)
         # Weights that were rearranged for ONNX become constants, whatever their size.
         onnxscript.optimizer.optimize(
             program.model, input_size_limit=2**30, output_size_limit=2**30
@@ -114,43 +111,6 @@ def _export(
         file=f"{name}.onnx", inputs=stage.names, outputs=[output], explanations=explanations
     )
     return description, program.model_proto.SerializeToString()
-
-
-def sample_batches(
-    documents: Sequence[Document], tokenizer: TokenizerSettings, window_settings: WindowSettings
-) -> list[list[Passage]]:
-    """The first few thousand tokens."""
-    wholes = (Passage.of(tokenize(document, tokenizer)) for document in documents)
-    passages = (
-        whole.part(window.read_start, window.read_end)
-        for whole in wholes
-        for window in window_settings.passages(whole)
-    )
-    sample = next(batched(passages, len, _CHECKED_TOKENS), [])
-    return list(batched(sample, len, window_settings.batch_tokens))
-
-
-def check_export(trained: Backend, exported: Backend, batches: list[list[Passage]]) -> None:
-    for batch in batches:
-        expected = emissions_of(trained, batch)
-        difference = np.abs(emissions_of(exported, batch) - expected).max()
-        if not difference <= _TOLERANCE * max(1.0, np.abs(expected).max()):
-            raise LaminerError(
-                f"The exported model's tag scores differ from the trained network's by "
-                f"{difference:.3g}, so it was not saved. Upgrade torch, onnxscript and "
-                "onnxruntime, then repeat the command with --resume."
-            )
-
-
-def share_of_tags_changed(
-    trained: Backend, rounded: Backend, batches: list[list[Passage]]
-) -> float:
-    """Of the tokens, those whose highest score belongs to another tag after rounding."""
-    changed = [
-        (emissions_of(trained, b).argmax(-1) != emissions_of(rounded, b).argmax(-1)).any(-1)
-        for b in batches
-    ]
-    return float(np.concatenate(changed).mean())
 
 
 @contextmanager

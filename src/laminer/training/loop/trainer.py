@@ -4,13 +4,13 @@ import copy
 import dataclasses
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from laminer.analysis.scores import Report, evaluate
+from laminer.analysis.scores import evaluate
 from laminer.errors import LaminerError
 from laminer.features.passages import Passage
 from laminer.features.quantization import Floats
@@ -19,14 +19,16 @@ from laminer.layers.encoders import Encoder
 from laminer.layers.precision import has_bfloat16, mixed_precision
 from laminer.models import build_network
 from laminer.models.network import Network, Task
+from laminer.reports.progress import Progress, ProgressCallback
 from laminer.settings.presets import Settings
 from laminer.tagging.recognizers.neural import NeuralRecognizer
 from laminer.tagging.tagger import Tagger
-from laminer.training.data.collator import Collator, TorchBackend
+from laminer.training.data.collator import Collator
 from laminer.training.data.epochs import Epochs, chain_lengths, layers_of
 from laminer.training.data.examples import Example
 from laminer.training.data.feature_cache import FeatureCache, digest_encoder
 from laminer.training.data.training_data import TrainingData
+from laminer.training.loop.backend import TorchBackend
 from laminer.training.loop.optimizer import (
     load_moments,
     make_optimizer,
@@ -63,34 +65,34 @@ class _Loss(nn.Module):
 
 
 class Trainer:
-    """Trains a network epoch by epoch, keeping a moving average of it and the best such average.
+    """Fits a network in memory, keeping a moving average of it and the best such average.
 
     Each epoch draws its randomness from (seed, epoch), so a resumed run needs no generator state.
     """
 
     def __init__(
         self,
-        material: TrainingData,
+        data: TrainingData,
         settings: Settings,
         processes: Processes,
         encoder: Encoder | None,
     ) -> None:
-        self.material, self.corpus = material, material.corpus
+        self.data, self.corpus = data, data.corpus
         self.settings, self.processes, self.encoder = settings, processes, encoder
-        corpus, device = material.corpus, processes.device
+        corpus, device = data.corpus, processes.device
         self.encoder_digest = digest_encoder(encoder) if encoder else ""
         torch.manual_seed(settings.seed)
-        task = Task(corpus.vocabulary, corpus.tags, corpus.n_layers, encoder, material.lexicon)
+        task = Task(corpus.vocabulary, corpus.tags, corpus.n_layers, encoder, data.lexicon)
         self.network = build_network(settings, task).to(device)
         frozen = None
         if encoder is not None:
             if not settings.fine_tune_encoder:
-                room = settings.encoder_cache_gb * 1e9
+                max_bytes = settings.encoder_cache_gb * 1e9
                 bfloat16 = settings.mixed_precision and has_bfloat16(device)
-                frozen = FeatureCache(encoder.to(device), self.encoder_digest, room, bfloat16)
+                frozen = FeatureCache(encoder.to(device), self.encoder_digest, max_bytes, bfloat16)
             self._standardise(frozen or encoder.read)
-        if material.start is not None:
-            transfer_weights(material.start, self.network, same_lexicon=not settings.lexicon)
+        if data.start is not None:
+            transfer_weights(data.start, self.network, same_lexicon=not settings.lexicon)
         self.collator = Collator(corpus.vocabulary, frozen)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.best = copy.deepcopy(self.average)
@@ -100,7 +102,7 @@ class Trainer:
         self._window_settings = dataclasses.replace(
             self.network.window_settings, row_tokens=settings.row_tokens
         )
-        self._epochs = Epochs(corpus, material.taught, settings)
+        self._epochs = Epochs(corpus, data.pseudo_labelled, settings)
         self._optimizer = make_optimizer(self.network, settings)
         self._weights: list[Tensor] = list(self.network.parameters())
         self._means: list[Tensor] = list(self.average.parameters())
@@ -143,8 +145,13 @@ class Trainer:
             candidates = self.history[self.corpus.epochs // 2 :] or self.history
         return max(reversed(candidates), key=lambda entry: entry["dev_f1"] or 0)["epoch"]
 
-    def run_epoch(self, on_step: Callable[[float], None]) -> Report | None:
-        """Train once over the data and score on dev. `on_step` gets the share of the run done."""
+    def fit(self, on_progress: ProgressCallback = lambda _: None) -> Self:
+        while not self.is_finished:
+            self.run_epoch(on_progress)
+        return self
+
+    def run_epoch(self, on_progress: ProgressCallback = lambda _: None) -> None:
+        """Train once over the data, and score on dev."""
         epoch = len(self.history)
         generator = np.random.default_rng([self.settings.seed, epoch])
         processes = self.processes
@@ -155,7 +162,7 @@ class Trainer:
         for index, batch in enumerate(batches):
             done = (epoch + (index + 0.5) / len(batches)) / self.corpus.epochs
             total_loss += self._step(batch, done)
-            on_step(done)
+            on_progress(Progress(done, epoch + 1, self.corpus.epochs))
 
         if not self.settings.average_decay:
             self._move_average(1)
@@ -170,9 +177,10 @@ class Trainer:
         self.history.append(
             {"epoch": epoch + 1, "steps": self.steps, "loss": loss, "dev_f1": report and report.f1}
         )
-        if self.best_epoch == epoch + 1:
+        if is_best := self.best_epoch == epoch + 1:
             self.best.load_state_dict(self.average.state_dict())
-        return report
+        done = 1.0 if self.is_finished else (epoch + 1) / self.corpus.epochs
+        on_progress(Progress(done, epoch + 1, self.corpus.epochs, loss, report, is_best))
 
     def _step(self, examples: Sequence[Example], done: float) -> float:
         settings, accelerator = self.settings, self.processes.accelerator
@@ -211,7 +219,7 @@ class Trainer:
         return self._objective(inputs, allowed, lengths)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
-        """Tensors and JSON from which `restore` goes on exactly."""
+        """Tensors and JSON from which `restore` continues exactly."""
         tensors = {
             f"{role}/{name}": tensor
             for role in _ROLES

@@ -37,10 +37,8 @@ def find_suspects(
         for fold in with_bar(range(settings.folds), "Cross-validating", visible=progress):
             held_out = [d for d, own in zip(documents, folds, strict=True) if own == fold]
             others = [e for e in corpus.examples if folds[e.document] != fold]
-            material = completed(TrainingData(_with(corpus, others, settings)), settings, None)
-            trainer = Trainer(material, settings, processes, load_encoder(settings))
-            for _ in range(trainer.corpus.epochs):
-                trainer.run_epoch(lambda _: None)
+            data = completed(TrainingData(_with(corpus, others, settings)), settings, None)
+            trainer = Trainer(data, settings, processes, load_encoder(settings)).fit()
             tagged = trainer.tagger(trainer.best, _TEMPERATURE).tag_many(
                 held_out, min_score=LOWEST_SCORE
             )

@@ -1,23 +1,21 @@
-"""A `fast` model taught by another model. Importing this file does not import PyTorch."""
+"""A small model, trained on what a large one labels. This file does not import PyTorch."""
 
 import logging
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from laminer import formats
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
-from laminer.settings import with_named
+from laminer.reports.progress import ProgressOption
+from laminer.settings import DEFAULT_PRESET, with_named
 from laminer.settings.presets import StudentSettings
-from laminer.store.folder import ModelFolder
-from laminer.tagging.loading import load
 from laminer.tagging.tagger import Tagger
 from laminer.training.api import Data
 from laminer.training.recipes.texts import read_texts
-from laminer.training.warm_start.inheritance import settings_from
+from laminer.training.warm_start.inheritance import open_old_model, settings_from
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +27,9 @@ def distill(
     output: PathLike,
     train: Data | None = None,
     dev: Data | None = None,
+    revision: str | None = None,
     start_from: PathLike | None = None,
+    start_revision: str | None = None,
     vectors: PathLike | None = None,
     epochs: int | None = None,
     seed: int | None = None,
@@ -42,20 +42,21 @@ def distill(
     encoding: str = "utf-8",
     documents: DocumentUnit | None = None,
     column: str | None = None,
-    progress: bool = True,
+    progress: ProgressOption = True,
 ) -> Tagger:
     """Have the model `teacher` label `texts`, and train a fast model on that and on `train`.
 
     `texts`, `train` and `dev` are each a path, or several paths or documents; `format`, `documents`
     and `column` describe `texts`. The other arguments are those of `laminer.train`. The student
-    takes the teacher's word vectors unless it is given others.
+    takes the teacher's word vectors unless it is given others. `revision` is the teacher's on the
+    Hugging Face hub, and `start_revision` that of `start_from`.
     """
     overrides = with_named(
         settings, vectors=vectors and os.fspath(vectors), epochs=epochs, seed=seed
     )
-    old = None if start_from is None else ModelFolder.open(start_from)
-    required = None if old is None else "fast"
-    preset, resolved = settings_from(old, required, config, overrides, {"fast": StudentSettings})
+    old = open_old_model(start_from, start_revision)
+    students = {DEFAULT_PRESET: StudentSettings}
+    preset, resolved = settings_from(old, old and DEFAULT_PRESET, config, overrides, students)
     gold, held_out = (
         None if data is None else formats.read_annotated(data, ReadOptions(encoding=encoding))
         for data in (train, dev)
@@ -74,12 +75,14 @@ def distill(
         [*(gold or ()), *(held_out or ())],
     )
     with needs_extra("train"):
-        from laminer.training.recipes.student import Lessons
+        from laminer.training.recipes.student import PseudoLabelling
         from laminer.training.recipes.teacher import Teacher
         from laminer.training.run import run_training
 
-    run_training(
-        Lessons(Teacher(teacher), unlabelled, gold, held_out, progress, old),
+    return run_training(
+        PseudoLabelling(
+            Teacher(teacher, revision), unlabelled, gold, held_out, progress is True, old
+        ),
         output,
         preset,
         resolved,
@@ -88,7 +91,6 @@ def distill(
         overwrite=overwrite,
         progress=progress,
     )
-    return load(Path(output))
 
 
 def _new_texts(documents: list[Document], labelled: list[Document]) -> list[Document]:

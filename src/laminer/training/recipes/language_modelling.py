@@ -20,12 +20,13 @@ from laminer.features.encoder_text import spell_sentence
 from laminer.features.passages import Passage
 from laminer.layers.encoders.character_lm import CharacterLM
 from laminer.layers.encoders.character_lm_files import DESCRIPTION, DIRECTIONS, WEIGHTS
-from laminer.reports.progress import TrainingProgress
+from laminer.layers.tensors import stored_tensors
+from laminer.reports.progress import Progress, ProgressOption, reporting
 from laminer.settings.pretraining import PretrainSettings
 from laminer.text.tokens import TokenizerSettings, tokenize
 from laminer.training.loop.optimizer import load_moments, moments
 from laminer.training.loop.processes import Processes
-from laminer.training.workspace import Workspace, stored_tensors
+from laminer.training.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def run_pretraining(
     device: str,
     resume: bool,
     overwrite: bool,
-    progress: bool,
+    progress: ProgressOption,
 ) -> None:
     processes = Processes(device)
     if processes.count > 1:
@@ -88,7 +89,7 @@ def run_pretraining(
             both.load_state_dict({name: tensors.pop(name) for name in both.state_dict()})
             load_moments(optimizer, tensors)
 
-        with TrainingProgress(settings.epochs, len(history), visible=progress) as shown:
+        with reporting(progress) as report:
             for epoch in range(len(history), settings.epochs):
                 generator = np.random.default_rng([settings.seed, epoch])
                 torch.manual_seed(int(generator.integers(2**62)))
@@ -98,17 +99,18 @@ def run_pretraining(
                     done = (epoch + share) / settings.epochs
                     rate = settings.learning_rate * min(done / _WARMUP_SHARE, 1 - done)
                     _step(optimizer, loss, rate)
-                    shown.step(done)
+                    report(Progress(done, epoch + 1, settings.epochs))
                 both.eval()
                 with torch.no_grad():
                     losses = [loss.item() for loss, _ in _losses(predictors, held_out, settings)]
                 history.append(float(np.mean(losses)))
                 tensors = both.state_dict() | moments(optimizer)
                 workspace.save_checkpoint(identity, tensors, {"history": history})
-                shown.epoch(epoch + 1, history[-1], None, False)
+                report(
+                    Progress((epoch + 1) / settings.epochs, epoch + 1, settings.epochs, history[-1])
+                )
 
-        workspace.stage(_files(predictors, alphabet, settings, history))
-        workspace.publish()
+        workspace.publish(_files(predictors, alphabet, settings, history))
     bits = history[-1] / math.log(2)
     logger.info(f"Saved to {output}: {bits:.2f} bits a character on held-out text.")
 

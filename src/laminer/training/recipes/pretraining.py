@@ -5,6 +5,7 @@ from typing import Any
 
 from laminer.errors import PathLike, needs_extra
 from laminer.formats.options import DocumentUnit, ReadOptions
+from laminer.reports.progress import ProgressOption
 from laminer.settings import resolve_settings, with_named
 from laminer.settings.pretraining import PretrainSettings
 from laminer.training.api import Data
@@ -26,7 +27,7 @@ def pretrain(
     encoding: str = "utf-8",
     documents: DocumentUnit | None = None,
     column: str | None = None,
-    progress: bool = True,
+    progress: ProgressOption = True,
 ) -> None:
     """Train a forward and a backward language model on `texts`, into a folder for `encoder=`.
 

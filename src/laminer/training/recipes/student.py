@@ -10,7 +10,7 @@ import numpy as np
 from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.features.vocabulary import Vocabulary
-from laminer.settings.presets import Settings, StudentSettings
+from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.text.tagset import TagSet
 from laminer.text.tokenizer_fitting import fit_tokenizer
@@ -25,18 +25,21 @@ from laminer.training.data.corpus import (
 from laminer.training.data.examples import Example, cut_examples, make_examples
 from laminer.training.data.training_data import TrainingData, completed
 from laminer.training.recipes.teacher import Teacher
+from laminer.training.warm_start.inheritance import inherited_tokenizer
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Lessons:
+class PseudoLabelling:
+    """Called with the settings, it runs the teacher and gives the student's training data."""
+
     teacher: Teacher
     texts: list[Document]
     gold: list[Document] | None
     dev: list[Document] | None
     progress: bool
-    old: ModelFolder | None = None  # the model to go on from
+    old: ModelFolder | None = None  # the model to fine-tune
 
     def __call__(self, settings: Settings) -> TrainingData:
         return completed(self._labelled(settings), settings, self.old)
@@ -47,9 +50,11 @@ class Lessons:
         vectors = None if settings.vectors else (self.old or self.teacher.folder).vectors()
         if vectors and vectors.width == 1 and not self.old and self.teacher.has_encoder:
             vectors = None  # a teacher that needs none
+        source = vectors and (self.old or self.teacher.folder).manifest
+        inherited = inherited_tokenizer(self.old, settings)
         gold = self.gold and _partly_labelled(self.gold, labels, "gold")
         dev = self.dev and _partly_labelled(self.dev, labels, "dev")
-        corpus = None if gold is None else prepare_corpus(gold, dev, settings, vectors)
+        corpus = None if gold is None else prepare_corpus(gold, dev, settings, vectors, inherited)
         documents = self.teacher.label(self.texts, progress=self.progress)
         if not any(document.entities for document in documents):
             raise LaminerError(
@@ -59,19 +64,24 @@ class Lessons:
         if corpus is None:
             if self.dev is None:
                 logger.info("Without --dev, dev scores measure agreement with the teacher.")
-            corpus = prepare_corpus(documents, dev, settings, vectors)
-            corpus = dataclasses.replace(corpus, examples=self._as_taught(corpus.examples))
-            return TrainingData(corpus, (), corpus.training)
+            corpus = prepare_corpus(documents, dev, settings, vectors, inherited)
+            corpus = dataclasses.replace(
+                corpus, examples=self._with_teachers_spacing(corpus.examples)
+            )
+            return TrainingData(corpus, (), corpus.training, source)
 
         # The tokens must reach the edges of the teacher's entities too.
-        if (tokenizer := fit_tokenizer([*corpus.training, *documents])) != corpus.tokenizer:
+        if (
+            tokenizer := fit_tokenizer(
+                [*corpus.training, *documents], inherited and corpus.tokenizer
+            )
+        ) != corpus.tokenizer:
             own = make_examples(corpus.training, tokenizer, settings.max_nesting)
             corpus = dataclasses.replace(corpus, tokenizer=tokenizer, examples=_cut(own, corpus))
-        taught = make_examples(documents, tokenizer, settings.max_nesting)
-        examples = [*corpus.examples, *taught]
-        assert isinstance(settings, StudentSettings)
+        pseudo_labelled = make_examples(documents, tokenizer, settings.max_nesting)
+        examples = [*corpus.examples, *pseudo_labelled]
         n_tokens = sum(map(len, corpus.examples)) + min(
-            sum(map(len, taught)), settings.taught_tokens
+            sum(map(len, pseudo_labelled)), settings.taught_tokens
         )
         batch_tokens = batch_size(n_tokens, settings)
         words = (word for example in examples for word in example.passage.words)
@@ -83,9 +93,11 @@ class Lessons:
             n_layers=max(len(example.layers) for example in examples),
             vocabulary=Vocabulary.fit(words, settings, corpus.vocabulary.vectors),
         )
-        return TrainingData(corpus, self._as_taught(_cut(taught, corpus)), documents)
+        return TrainingData(
+            corpus, self._with_teachers_spacing(_cut(pseudo_labelled, corpus)), documents, source
+        )
 
-    def _as_taught(self, examples: list[Example]) -> list[Example]:
+    def _with_teachers_spacing(self, examples: list[Example]) -> list[Example]:
         """White space that the teacher ignores would only tell these from tokenized gold data."""
         if self.teacher.reads_spacing:
             return examples
@@ -99,10 +111,10 @@ def _cut(examples: list[Example], corpus: Corpus) -> list[Example]:
     return cut_examples(examples, max(corpus.batch_tokens, MIN_PASSAGE_TOKENS), by_sentence=False)
 
 
-def _partly_labelled(gold: list[Document], taught: frozenset[str], role: str) -> list[Document]:
+def _partly_labelled(gold: list[Document], wanted: frozenset[str], role: str) -> list[Document]:
     """Gold data that never uses a label of the teacher's did not look for it."""
     own = frozenset(entity.label for document in gold for entity in document.entities)
-    if taught <= own:
+    if wanted <= own:
         return gold
-    logger.info(f"The {role} data is taken not to mark {', '.join(sorted(taught - own))}.")
+    logger.info(f"The {role} data is taken not to mark {', '.join(sorted(wanted - own))}.")
     return [d if d.labels is not None else dataclasses.replace(d, labels=own) for d in gold]

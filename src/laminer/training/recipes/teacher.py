@@ -24,8 +24,8 @@ _SHARD_CHARACTERS = 50_000  # the most work that an interruption loses
 
 
 class Teacher:
-    def __init__(self, model: PathLike) -> None:
-        self.folder = ModelFolder.open(model)
+    def __init__(self, model: PathLike, revision: str | None = None) -> None:
+        self.folder = ModelFolder.open(model, revision)
         deciding = {"labels", "token_rule", "temperature", "checksums"}
         identity = self.folder.manifest.model_dump(mode="json", include=deciding)
         self._cache = cache_folder("taught") / _digest(identity)

@@ -1,6 +1,5 @@
-"""The settings that a run takes from the model that it goes on from (`--from`)."""
+"""The settings that a run takes from the model that it fine-tunes (`--from`)."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,19 @@ from laminer.errors import LaminerError, PathLike
 from laminer.settings import PRESETS, resolve_settings
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
+from laminer.text.tokens import TokenizerSettings
 
-# The settings that the stored weights depend on
-_SHAPING = re.compile(
-    r"\w+_(width|fusion|attention)|use_\w+|n_character_filters|n_heads|components|pairwise_crf"
-    r"|encoder_layers|encoder_context|fine_tune_encoder|lower_case_words|vector_scale"
-)
-# How a model's encoder was read if its manifest is older than these settings
-_RELEASED_ENCODER = {"encoder_context": "document", "use_final_norm": False}
 _ASKED_FOR = "?"  # stands for an encoder that the user has yet to name
+
+
+def open_old_model(model: PathLike | None, revision: str | None) -> ModelFolder | None:
+    if model is None and revision is not None:
+        raise LaminerError(f"The revision {revision!r} needs a model to fine-tune. Add --from.")
+    return None if model is None else ModelFolder.open(model, revision)
+
+
+def inherited_tokenizer(old: ModelFolder | None, settings: Settings) -> TokenizerSettings | None:
+    return None if old is None or settings.refit_tokenizer else old.manifest.token_rule
 
 
 def settings_from(
@@ -33,15 +36,14 @@ def settings_from(
     stored, own = folder.manifest.settings, folder.manifest.preset
     if preset not in (None, own):
         raise LaminerError(f"The model for --from has the preset {own}, not {preset}.")
-    if own == "collabonet" or own not in PRESETS:
-        raise LaminerError(f"Training cannot go on from a model of the preset {own}.")
-    if has_encoder := "encoder" in folder.manifest.graphs:
-        stored = _RELEASED_ENCODER | stored
-    shaping = {key: value for key, value in stored.items() if _SHAPING.fullmatch(key)}
+    if own not in PRESETS or PRESETS[own].has_model_per_corpus:
+        raise LaminerError(f"A model of the preset {own} cannot be fine-tuned.")
+    architecture = PRESETS[own].architecture_in(stored)
     # A model folder may be a stranger's: code and other models are loaded only if the user asks.
-    inherited = dict(shaping)
-    if any(":" in str(name) for name in shaping.get("components", ())):
+    inherited = dict(architecture)
+    if any(":" in str(name) for name in architecture.get("components", ())):
         del inherited["components"]
+    has_encoder = "encoder" in folder.manifest.graphs
     if has_encoder and stored.get("encoder") != PRESETS[own].model_fields["encoder"].default:
         inherited["encoder"] = _ASKED_FOR
     elif not has_encoder:
@@ -61,7 +63,7 @@ def settings_from(
             f"The model for --from was trained on the language model {stored.get('encoder')!r}, "
             f"and cannot read {settings.encoder}."
         )
-    for key, value in shaping.items():
+    for key, value in architecture.items():
         if getattr(settings, key, None) != value:
             raise LaminerError(f"The model for --from needs the setting {key} = {value!r}.")
     return own, settings

@@ -1,18 +1,18 @@
-"""The model that a run goes on from (`--from`), and what becomes of its labels."""
+"""The model that is fine-tuned (`--from`), and what becomes of its labels."""
 
 import dataclasses
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from laminer.analysis.mistakes import CORRECT, SPURIOUS, WRONG_TYPE, outcomes
+from laminer.documents import Document
 from laminer.features.passages import batched
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.tagging.loading import tagger_of
-from laminer.training.data.corpus import Corpus
 
 logger = logging.getLogger(__name__)
 
@@ -25,13 +25,14 @@ _REPLACED_SHARE, _REPLACED_COUNT = 0.75, 5
 class WarmStart:
     folder: ModelFolder
     sources: Mapping[str, str]  # for a label of the new data, the old one whose weights it takes
-    kept: frozenset[str]  # old labels that the old network goes on finding
+    kept: frozenset[str]  # old labels that the old network still finds
 
 
-def plan_start(folder: ModelFolder, corpus: Corpus, settings: Settings) -> WarmStart:
+def plan_start(
+    folder: ModelFolder, annotated: Sequence[Document], labels: Sequence[str], settings: Settings
+) -> WarmStart:
     """Tag some of the new data with the old model, to see how the two sets of labels relate."""
-    annotated = corpus.training
-    new = set(corpus.tags.labels).union(*(document.labels or () for document in annotated))
+    new = set(labels).union(*(document.labels or () for document in annotated))
     stride = 1 + sum(len(document.text) for document in annotated) // _SAMPLE_CHARACTERS
     sample = next(batched(annotated[::stride], lambda d: len(d.text), _SAMPLE_CHARACTERS), [])
     sample = [dataclasses.replace(document, labels=None) for document in sample]

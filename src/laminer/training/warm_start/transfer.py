@@ -36,7 +36,7 @@ def transfer_weights(start: WarmStart, network: Network, same_lexicon: bool) -> 
         logger.info(f"These weights do not fit the new data, and start afresh: {', '.join(fresh)}.")
 
 
-def _tag_mixing(old: TagSet, new: TagSet, start: Start) -> Tensor:
+def _tag_mixing(old: TagSet, new: TagSet, start: WarmStart) -> Tensor:
     """[new tags, old tags]. A label starts as its source, or else as the mean of the old ones."""
     labels = torch.full((len(new.labels), len(old.labels)), 1 / len(old.labels))
     for row, label in enumerate(new.labels):
