@@ -20,6 +20,7 @@ Weight = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 Optimizer = Literal["adamw", "adam", "sgd", "adagrad"]
 Schedule = Literal["linear", "constant", "steps", "decay", "plateau"]
+DocumentFusion = Literal["replace", "initialize", "add", "concatenate"]
 EncoderContext = Literal["document", "sentence"]
 
 ROBERTA = "FacebookAI/roberta-base"
@@ -36,7 +37,7 @@ class Settings(BaseModel):
     paper_vectors: ClassVar[str | None] = None
     paper_encoder: ClassVar[str | None] = None
     # The architecture of a stored model that does not name these settings
-    if_absent: ClassVar[dict[str, Any]] = {"encoder_context": "document", "use_final_norm": False}
+    if_absent: ClassVar[dict[str, Any]] = {}
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     epochs: Count | None = None  # by default `usual_epochs`, or enough for `min_steps`
@@ -195,7 +196,7 @@ class AmffSettings(PaperSettings):
 
     network = "laminer.models.amff:AmffNetwork"
     paper_vectors = "GloVe"
-    if_absent = Settings.if_absent | {"use_shape": False, "use_unknown_vector": False}
+    if_absent = {"use_shape": False, "use_unknown_vector": False}
     usual_epochs = 15
 
     batch_sentences: Natural = 32
@@ -205,16 +206,16 @@ class AmffSettings(PaperSettings):
     max_gradient_norm: Weight = 5.0
     average_decay: Share = 0.995
     wrong_tag_cost: Weight = 1.0
-    n_frequent_words: Natural = 0
+    swap_names_prob: Share = 0.1
+    capitals_prob: Share = 0.03
+    n_frequent_words: Natural = 6000  # whose vectors are fine-tuned
 
     components: Architecture[Annotated[list[str], Field(min_length=1)]] = ["CG", "CL", "WG", "WL"]
     use_attention: Architecture[bool] = True
     use_word_lstm: Architecture[bool] = False  # AMFF*
     scale_word_attention: Architecture[bool] = False
     use_shape: Architecture[bool] = True  # a word's letter case, and whether it has a vector
-    use_unknown_vector: Architecture[bool] = (
-        True  # a learned vector, and not zeros, for words that have none
-    )
+    use_unknown_vector: Architecture[bool] = True  # a learned one, in place of zeros
 
     character_width: Width = 50
     character_lstm_width: Width = 25  # per direction
@@ -253,9 +254,7 @@ class MultiContextSettings(PaperSettings):
     min_word_count: Count = 1
 
     use_document_context: Architecture[bool] = True
-    document_fusion: Architecture[Literal["replace", "initialize", "add", "concatenate"]] = (
-        "replace"
-    )
+    document_fusion: Architecture[DocumentFusion] = "replace"
     document_attention: Architecture[Literal["multi-head", "self", "neural"]] = "multi-head"
     use_word_context: Architecture[bool] = True
     word_fusion: Architecture[Literal["crf", "bottom", "input"]] = "crf"

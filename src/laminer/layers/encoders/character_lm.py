@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from laminer.features.encoder_text import CharacterText
 from laminer.layers.encoders.encoder import Encoder
-from laminer.layers.recurrent.birnn import onnx_rnn
 
 
 class CharacterLM(nn.Module):
@@ -32,16 +31,12 @@ class CharacterLM(nn.Module):
 
     def forward(self, characters: Tensor, state: Any = None) -> tuple[Tensor, Any]:
         """[steps, sequences] -> [steps, sequences, width], and the last state"""
-        states = self.encoder(characters)
-        if not torch.onnx.is_in_onnx_export():
-            with torch.autocast(characters.device.type, enabled=False):
-                states, state = self.rnn(states, state)
-            return self.proj(states), state
-        for layer in range(self.rnn.num_layers):
-            names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-            weights = tuple(getattr(self.rnn, f"{name}_l{layer}")[None] for name in names)
-            states = onnx_rnn(self.kind, states, weights, None, None)
-        return self.proj(states), None
+        states, state = self._run(self.encoder(characters), state)
+        return self.proj(states), state
+
+    def _run(self, steps: Tensor, state: Any) -> tuple[Tensor, Any]:
+        with torch.autocast(steps.device.type, enabled=False):
+            return self.rnn(steps, state)
 
 
 class ContextualStrings(Encoder):

@@ -11,7 +11,12 @@ from laminer.layers.attention.document_memory import DocumentMemory
 from laminer.models.collabonet import CollaboNet
 from laminer.models.fast import FastNetwork
 from laminer.models.network import Tensors
-from laminer.training.export.onnx_rnns import OnnxBiRNN, OnnxLaneLSTM, OnnxProjectedLSTM
+from laminer.training.export.onnx_rnns import (
+    OnnxBiRNN,
+    OnnxCharacterLM,
+    OnnxLaneLSTM,
+    OnnxProjectedLSTM,
+)
 
 
 class _OnnxFastNetwork(FastNetwork):
@@ -65,6 +70,7 @@ _FORMS: dict[Any, Any] = {
     form.__base__: form
     for form in (
         OnnxBiRNN,
+        OnnxCharacterLM,
         OnnxLaneLSTM,
         OnnxProjectedLSTM,
         _OnnxCollaboNet,

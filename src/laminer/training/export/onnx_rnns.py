@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from laminer.layers.encoders.character_lm import CharacterLM
 from laminer.layers.encoders.elmo import ProjectedLSTM
 from laminer.layers.recurrent.birnn import BiRNN
 from laminer.layers.recurrent.lane_lstm import SHUT, LaneLSTM
@@ -20,6 +21,15 @@ class OnnxBiRNN(BiRNN):
     def _run(self, table: Tensor, items: Tensor, lengths: Tensor, initial: Tensor | None) -> Tensor:
         steps = nn.functional.embedding(items.T, table)
         return _onnx_rnn(self.kind, steps, self._weights(), lengths.int(), initial).transpose(0, 1)
+
+
+class OnnxCharacterLM(CharacterLM):
+    def _run(self, steps: Tensor, state: Any) -> tuple[Tensor, Any]:
+        for layer in range(self.rnn.num_layers):
+            names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            weights = tuple(getattr(self.rnn, f"{name}_l{layer}")[None] for name in names)
+            steps = _onnx_rnn(self.kind, steps, weights, None, None)
+        return steps, None
 
 
 class OnnxProjectedLSTM(ProjectedLSTM):

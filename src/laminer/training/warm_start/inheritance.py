@@ -10,6 +10,8 @@ from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.text.tokens import TokenizerSettings
 
+# How the encoder was read by a model that does not name these settings
+_ENCODER_IF_ABSENT = {"encoder_context": "document", "use_final_norm": False}
 _ASKED_FOR = "?"  # stands for an encoder that the user has yet to name
 
 
@@ -38,12 +40,13 @@ def settings_from(
         raise LaminerError(f"The model for --from has the preset {own}, not {preset}.")
     if own not in PRESETS or PRESETS[own].has_model_per_corpus:
         raise LaminerError(f"A model of the preset {own} cannot be fine-tuned.")
+    if has_encoder := "encoder" in folder.manifest.graphs:
+        stored = _ENCODER_IF_ABSENT | stored
     architecture = PRESETS[own].architecture_in(stored)
     # A model folder may be a stranger's: code and other models are loaded only if the user asks.
     inherited = dict(architecture)
     if any(":" in str(name) for name in architecture.get("components", ())):
         del inherited["components"]
-    has_encoder = "encoder" in folder.manifest.graphs
     if has_encoder and stored.get("encoder") != PRESETS[own].model_fields["encoder"].default:
         inherited["encoder"] = _ASKED_FOR
     elif not has_encoder:
