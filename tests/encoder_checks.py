@@ -1,17 +1,14 @@
 """What the tests of language models share."""
 
 import numpy as np
-import torch
 
 from laminer import Document
 from laminer.backends.onnx import open_session
 from laminer.features.passages import Passage
 from laminer.layers.encoders import load_encoder
-from laminer.layers.tensors import to_tensors
 from laminer.settings.presets import FastSettings
 from laminer.store.validation import graph_dangers
 from laminer.text.tokens import TokenizerSettings, tokenize
-from laminer.training.export import _export, _Stage
 
 
 def load(name, **changes):
@@ -22,14 +19,6 @@ def passage(*sentences):
     return Passage.of(
         tokenize(Document.from_tokens(s.split(" ") for s in sentences), TokenizerSettings())
     )
-
-
-def exported(encoder):
-    """The encoder's graph, from a sample like the one that training uses."""
-    sample = next(encoder.text.windows(passage("A b c d .", "E f a")))
-    window = to_tensors(sample, torch.device("cpu"))
-    stage = _Stage(encoder, encoder.__call__, list(window))
-    return _export(stage, window, encoder.free_axes, "encoder", "encoded")[1]
 
 
 def reader(graph, encoder):

@@ -10,14 +10,15 @@ import numpy as np
 import pytest
 import torch
 import toy
-from encoder_checks import SHAPES, exported, load, passage, reader
+from encoder_checks import SHAPES, load, passage, reader
 from trainers import finish, start
 
 from laminer import LaminerError
 from laminer.layers.encoders import elmo_many_langs_files
-from laminer.training import int8
-from laminer.training.feature_cache import digest_encoder
-from laminer.training.model_files import model_files
+from laminer.training.data.feature_cache import digest_encoder
+from laminer.training.export import int8
+from laminer.training.export.graphs import export_encoder
+from laminer.training.export.model_files import export_model
 
 STORED = Path(__file__).parents[1] / "stored/elmo-many-langs"
 
@@ -152,7 +153,7 @@ def test_its_layers_cannot_be_chosen(folder):
 @pytest.mark.slow
 def test_the_exported_graphs_equal_pytorch_in_every_shape(monkeypatch):
     encoder = load(STORED / "characters")
-    graph = exported(encoder)
+    _, graph = export_encoder(encoder)
     monkeypatch.setattr(int8, "_MIN_WEIGHTS", 20)
     rounded = int8.with_int8_products(graph, encoder.text.windows(SHAPES[1]))
     read, read_rounded = reader(graph, encoder), reader(rounded, encoder)
@@ -171,7 +172,7 @@ def test_a_trained_model_tags_without_pytorch_or_the_folder(folder, tmp_path, fi
     expected = finish(trainer).tag(text).entities
     assert expected
     assert (digest_encoder(trainer.encoder) != trainer.encoder_digest) == fine_tune
-    for name, content in model_files(trainer, "bilstm-crf").items():
+    for name, content in export_model(trainer, "bilstm-crf").contents().items():
         (tmp_path / name).write_bytes(content)
     shutil.rmtree(folder)
     script = (

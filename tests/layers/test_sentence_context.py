@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import tiny_encoders
 import torch
-from encoder_checks import SHAPES, exported, load, passage, reader
+from encoder_checks import SHAPES, load, passage, reader
 
-from laminer.training import int8
-from laminer.training.feature_cache import FeatureCache, digest_encoder
+from laminer.training.data.feature_cache import FeatureCache, digest_encoder
+from laminer.training.export import int8
+from laminer.training.export.graphs import export_encoder
 
 KINDS = ["bert", "roberta", "modernbert"]
 
@@ -58,7 +59,7 @@ def test_the_two_contexts_do_not_share_a_cache(folders):
 )
 def test_the_exported_graphs_equal_pytorch_in_every_shape(folders, kind, context, monkeypatch):
     encoder = load(folders[kind], encoder_context=context, encoder_layers=[1, 2])
-    graph = exported(encoder)
+    _, graph = export_encoder(encoder)
     monkeypatch.setattr(int8, "_MIN_WEIGHTS", 200)
     rounded = int8.with_int8_products(graph, encoder.text.windows(SHAPES[1]))
     read, read_rounded = reader(graph, encoder), reader(rounded, encoder)

@@ -5,12 +5,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tiny_encoders
+import toy
+import transformers
 from encoder_checks import load, passage
-from laminer.training.feature_cache import digest_encoder
-from laminer.training.inheritance import settings_from
+from trainers import SMALL
 
+import laminer
 from laminer import LaminerError
 from laminer.store.folder import ModelFolder
+from laminer.training.data.feature_cache import digest_encoder
+from laminer.training.warm_start.inheritance import settings_from
 
 TEXT = passage("Zoe won in Oslo .", "Karl left")
 
@@ -63,3 +67,37 @@ def test_a_released_model_is_fine_tuned_on_the_features_that_it_learned_from(pre
 def test_an_encoder_is_refused_for_the_true_reason(kind, reason, layers, tmp_path):
     with pytest.raises(LaminerError, match=reason):
         load(getattr(tiny_encoders, kind)(tmp_path), encoder_layers=layers)
+
+
+@pytest.mark.slow
+def test_an_unfamiliar_encoder_that_does_not_export_is_refused_before_training(
+    tmp_path, monkeypatch
+):
+    folder, forward = tiny_encoders.roberta(tmp_path, "electra"), transformers.ElectraModel.forward
+
+    def branches_on_its_input(model, pieces, *args, **options):
+        return forward(model, pieces if pieces.any() else pieces + 1, *args, **options)
+
+    monkeypatch.setattr(transformers.ElectraModel, "forward", branches_on_its_input)
+    steps = []
+    with pytest.raises(LaminerError, match=r"Cannot use the encoder .* cannot be exported to ONNX"):
+        laminer.train(
+            toy.corpus(9), settings=toy.TINY | {"encoder": str(folder)}, progress=steps.append
+        )
+    assert steps == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["modernbert", "electra"])
+def test_it_is_trained_and_exported(kind, modernbert, tmp_path):
+    folder = modernbert if kind == "modernbert" else tiny_encoders.roberta(tmp_path, kind)
+    settings = SMALL["transformer"] | {"encoder": str(folder), "encoder_layers": [1, 2]}
+    documents = [toy.marked("[Karl|PER] won in [Oslo|LOC].")] * 16
+    tagger = laminer.train(
+        documents,
+        preset="transformer",
+        settings=settings | {"dev_share": 0.0},
+        epochs=20,
+        progress=False,
+    )
+    assert [entity.text for entity in tagger.tag(documents[0].text).entities] == ["Karl", "Oslo"]

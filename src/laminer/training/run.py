@@ -13,14 +13,14 @@ from typing import Any
 import torch
 
 from laminer.errors import LaminerError, PathLike
-from laminer.layers.encoders import load_encoder
+from laminer.layers.encoders import Encoder, load_encoder
 from laminer.reports.progress import Progress, ProgressOption, reporting, show_outcome, with_bar
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.tagging.loading import tagger_of
 from laminer.tagging.tagger import Tagger
 from laminer.training.data.training_data import TrainingData
-from laminer.training.export.graphs import export_graphs
+from laminer.training.export.graphs import export_encoder, export_graphs
 from laminer.training.export.model_files import export_model
 from laminer.training.loop.processes import Processes
 from laminer.training.loop.trainer import Trainer
@@ -71,6 +71,8 @@ def _make_trainer(
     if processes.count > 1:
         logger.info(f"Training in {processes.count} processes.")
     encoder = load_encoder(settings)
+    if encoder is not None and not encoder.is_known_to_export:
+        _try_export(encoder, settings.encoder)
     # The first process fills any cache, and the others then find it full.
     with processes.accelerator.main_process_first():
         data = prepare(settings)
@@ -117,6 +119,14 @@ def _announce_substitutes(settings: Settings) -> None:
         logger.info(f"The paper uses {published}; without --vectors, the bundled ones stand in.")
     if (published := settings.paper_encoder) and "encoder" not in settings.model_fields_set:
         logger.info(f"The paper uses {published}; without --encoder, {settings.encoder} stands in.")
+
+
+def _try_export(encoder: Encoder, name: str) -> None:
+    """A failure after training would lose the run."""
+    try:
+        export_encoder(encoder)
+    except LaminerError as error:
+        raise LaminerError(f"Cannot use the encoder {name}. {error}") from error
 
 
 def _try_own_components(trainer: Trainer) -> None:

@@ -17,6 +17,7 @@ class Encoder(nn.Module, ABC):
     n_outputs: int  # layers that the network mixes
     width: int
     free_axes: Mapping[str, tuple[int, ...]]  # of each input, for the export
+    is_known_to_export = True
 
     @abstractmethod
     def forward(self, window: Mapping[str, Tensor]) -> Tensor:

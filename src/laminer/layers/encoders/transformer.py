@@ -20,6 +20,7 @@ from laminer.text.tokens import TokenizerSettings, split_text
 
 # ONNX keeps a graph and its weights in one message of at most 2 GB.
 _MAX_PARAMETERS = 500_000_000
+_KNOWN_TO_EXPORT = ("bert", "modernbert", "roberta", "xlm-roberta")
 # These kinds normalise only their last layer's states; the others' grow with depth.
 _FINAL_NORMS = {
     "eurobert": "norm",
@@ -43,6 +44,7 @@ class Transformer(Encoder):
         super().__init__()
         self.model, self.text, self.layers, self.norm = model, text, list(layers), norm
         self.width = model.config.hidden_size
+        self.is_known_to_export = model.config.model_type in _KNOWN_TO_EXPORT
         self.free_axes = {"pieces": (0,), "pooling": (0, 1)}
         if text.description["kind"] == "sentence_pieces":
             self.free_axes = dict.fromkeys(["pieces", "mask", "pooling"], (0, 1))

@@ -46,9 +46,9 @@ class _Stage(nn.Module):
 def export_graphs(
     network: Network, vocabulary: Vocabulary, encoder: Encoder | None
 ) -> dict[str, tuple[Graph, bytes]]:
-    """Everything is on the CPU. Each free axis of the sample is above 1, or it would be fixed."""
+    """Everything is on the CPU."""
     cpu = torch.device("cpu")
-    passages = [Passage.of(split_text("A b c d. E f a", TokenizerSettings()))] * 3
+    passages = [_sample()] * 3
     batch = make_batch(passages, network.window_settings, network.lexicon)
     arrays = to_tensors(vocabulary.encode(batch.words) | batch.tokens, cpu)
     with torch.no_grad():
@@ -57,9 +57,7 @@ def export_graphs(
     context_inputs += ["matches"] if network.lexicon else []
     graphs = {}
     if encoder is not None:
-        window = to_tensors(next(encoder.text.windows(passages[0])), cpu)
-        stage = _Stage(encoder, encoder.__call__, list(window))
-        graphs["encoder"] = _export(stage, window, encoder.free_axes, "encoder", "encoded")
+        graphs["encoder"] = export_encoder(encoder)
         arrays["encoded"] = torch.zeros(len(arrays["word_ids"]), encoder.n_outputs, encoder.width)
         context_inputs.append("encoded")
 
@@ -75,6 +73,17 @@ def export_graphs(
         "word": _export(words, arrays, free_axes, "word", "word_states"),
         "context": _export(context, arrays, free_axes, "context", "emissions"),
     }
+
+
+def export_encoder(encoder: Encoder) -> tuple[Graph, bytes]:
+    window = to_tensors(next(encoder.text.windows(_sample())), torch.device("cpu"))
+    stage = _Stage(encoder, encoder.__call__, list(window))
+    return _export(stage, window, encoder.free_axes, "encoder", "encoded")
+
+
+def _sample() -> Passage:
+    """Each free axis of its arrays is above 1, or it would be fixed."""
+    return Passage.of(split_text("A b c d. E f a", TokenizerSettings()))
 
 
 def _export(
