@@ -109,7 +109,7 @@ def test_unmarked_documents_are_chosen_by_measurement_and_announced(file, caplog
         ("a\tO\nb\t\nc\tO\n", "line 2: 'b' has 1 column"),
         ("a\tB-X\nb\t0\nc\tO\n", "line 2: '0' is not a tag"),
         ("a\tO\nb\tB-\nc\tB-X\n", "line 2: 'B-' is not a tag"),
-        ("a\tO\nb\tB_X\nc\tI_X\n", "line 2: 'B_X' is not a tag"),
+        ("a\tO\nb\tB_X\nc\tI-X\nd\tPER-B\n", "line 2: 'B_X' is not a tag"),
         ("one two three\n", "none of its 3 columns holds tags"),
         (b"a O\nK\xf6ln B-LOC\n", "line 2: this is not utf-8 text.*--encoding"),
         (CLEAN.encode("utf-16"), "line 1: this is not utf-8"),

@@ -74,6 +74,9 @@ def test_redacted_text_has_no_trace_of_what_it_hides():
     assert (
         "".join(render([document], "redacted")) == "[ORG] hired [PER]. [PER], not Maradona, agreed."
     )
+    text = "MARA MCVEY, US. Mara McVey told us; mara mcvey"
+    document = Document(text, (Entity(0, 10, "PER"), Entity(12, 14, "LOC")))
+    assert "".join(render([document], "redacted")) == "[PER], [LOC]. [PER] told us; [PER]"
     with pytest.raises(LaminerError, match="nothing in it would be hidden"):
         list(render([Document(text, annotated=False)], "redacted"))
 

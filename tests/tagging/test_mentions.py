@@ -87,7 +87,6 @@ def test_phrase_lists_as_people_save_them(file, name, content):
     ("name", "content", "message"),
     [
         ("a.tsv", "aspirin\tDRUG\nOslo LOC\n", "line 2: write a phrase and a label"),
-        ("a.csv", "aspirin;DRUG\n", "semicolons"),
         ("a.tsv", "aspirin,DRUG\nOslo,LOC\n", "seem to end in labels"),
         ("a.csv", "label,phrase\nLOC,Oslo\n", "phrases first"),
         ("a.txt", "\n", "no phrases"),

@@ -3,6 +3,7 @@
 import inspect
 import logging
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from laminer.documents import Document, Source
 from laminer.errors import LaminerError, PathLike
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import ReadOptions
-from laminer.formats.problems import Kind, Problem, Problems
+from laminer.formats.problems import UNREADABLE, Kind, Problem, Problems
 
 logger = logging.getLogger(__name__)
 
@@ -109,8 +110,22 @@ def check_corpora(corpora: Corpora, problems: Problems) -> CheckReport:
     return CheckReport(
         Counts.of([document for documents in corpora.values() for document in documents]),
         {name: Counts.of(documents) for name, documents in corpora.items()},
-        sorted(problems.kept, key=lambda problem: -problem.kind.level),
+        _in_order(problems.kept),
     )
+
+
+def _in_order(problems: list[Problem]) -> list[Problem]:
+    """The gravest first. What cannot be read goes by file and line, as readers look ahead."""
+    files: dict[str, int] = {}
+
+    def order(problem: Problem) -> tuple[int, int, int]:
+        kind, place, _ = problem
+        if kind != UNREADABLE:
+            return -kind.level, 0, 0
+        path, line = (place.path, place.line) if isinstance(place, Source) else (place, sys.maxsize)
+        return -kind.level, files.setdefault(path, len(files)), line
+
+    return sorted(problems, key=order)
 
 
 def announce_checks(training: Corpora, dev: Sequence[Document]) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from laminer.analysis.mistakes import place_in
 from laminer.analysis.scores import Report, evaluate, paired, scored_entities
-from laminer.documents import Document, Entity
+from laminer.documents import Document, Entity, Source
 from laminer.errors import LaminerError
 from laminer.formats import entity_to_json
 
@@ -23,6 +24,10 @@ class Change:
     document: Document  # the gold one
     entity: Entity
     is_gold: bool  # a gold entity that one side missed; otherwise one side's wrong prediction
+
+    @property
+    def place(self) -> Source | str:
+        return place_in(self.document, self.entity if self.is_gold else None, self.entity.start)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         def listed(changes: Iterable[Change]) -> list[dict[str, Any]]:
             return [
-                {"place": str(next(iter(c.document.places_at([c.entity.start]))))}
+                {"place": str(c.place)}
                 | entity_to_json(c.entity, score=False)
                 | {"mistake": "missed" if c.is_gold else "spurious"}
                 for c in changes

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from laminer.analysis.scores import paired, scored_entities
 from laminer.documents import Document
 
-# Tagging with this finds the near misses that a curve needs.
+# Tagging with this finds the low-scoring candidates that a curve needs.
 LOWEST_SCORE = 0.001
 _BINS = 10
 
@@ -29,7 +29,7 @@ class Bin(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    """Predictions from the surest down."""
+    """Predictions from the highest score down."""
 
     scores: NDArray[np.float64]
     is_right: NDArray[np.bool_]

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
+from laminer.analysis.batches import in_batches
 from laminer.documents import Document, Source
 from laminer.errors import shorten
 from laminer.formats.problems import Kind, Problems
@@ -105,7 +106,7 @@ def check_negative_examples(documents: Sequence[Document], problems: Problems) -
         covers = _Cover(document)
         return any(not covers(start, end) for start, end in pairwise(edges))
 
-    if documents and not any(map(has_empty_sentence, documents)):
+    if documents and not any(has_empty_sentence(joined) for joined, _ in in_batches(documents)):
         problems.add(NO_NEGATIVES, _place(documents[0]), "every sentence of the data has an entity")
 
 

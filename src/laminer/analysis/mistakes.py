@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from laminer.analysis.scores import Report, evaluate, paired, scored_entities
-from laminer.documents import Document, Entity
+from laminer.documents import Document, Entity, Source
 
 CORRECT = "correct"
 KINDS = MISSED, SPURIOUS, WRONG_TYPE, WRONG_BOUNDARY = (
@@ -32,6 +32,15 @@ class Outcome:
         entity = self.gold or self.predicted
         assert entity is not None
         return entity
+
+    @property
+    def place(self) -> Source | str:
+        return place_in(self.document, self.gold, self.entity.start)
+
+
+def place_in(document: Document, gold: Entity | None, offset: int) -> Source | str:
+    """Where a gold file has the entity or, for want of one, the text at this offset."""
+    return document.place_of(gold) if gold and gold.line else document.places_at([offset])[0]
 
 
 def outcomes(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[Outcome]:

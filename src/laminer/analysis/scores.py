@@ -106,7 +106,7 @@ def evaluate(
 def scored_entities(
     truth: Document, entities: Iterable[Entity]
 ) -> dict[tuple[int, int, str], Entity]:
-    """Those of the labels that `truth` annotates, by what has to match; of equals, the surest."""
+    """Those of the labels that `truth` annotates, by span and label; of equals, the best scored."""
     return {
         (*trimmed_span(entity), entity.label): entity
         for entity in sorted(entities, key=lambda entity: entity.score or 0)

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Sequence
 from itertools import pairwise
 
-from laminer.documents import Document, Entity
+from laminer.analysis.batches import in_batches
+from laminer.documents import Document, Entity, Span
 from laminer.errors import shorten
 from laminer.formats.problems import Kind, Problems
 from laminer.text.alignment import covered_tokens, crosses_block, trimmed_span
@@ -26,28 +27,29 @@ def _quoted(entity: Entity) -> str:
 def check_alignment(documents: Sequence[Document], problems: Problems) -> None:
     """Holds spans against the tokens that training on these documents would choose."""
     tokenizer = fit_tokenizer(documents)
-    for document in (document for document in documents if document.entities):
-        tokens = tokenize(document, tokenizer)
-        covered = covered_tokens(document.entities, tokens)
-        enclosing: list[Entity] = []
-        for entity, (chunk, exact) in zip(document.entities, covered, strict=True):
-            place, (start, end) = document.place_of(entity), trimmed_span(entity)
+    for joined, originals in in_batches(document for document in documents if document.entities):
+        tokens = tokenize(joined, tokenizer)
+        covered = covered_tokens(joined.entities, tokens)
+        enclosing: list[tuple[Span, Entity]] = []
+        for moved, (document, entity), (chunk, exact) in zip(
+            joined.entities, originals, covered, strict=True
+        ):
+            place, (start, end) = document.place_of(entity), trimmed_span(moved)
             if not exact:
                 words = shorten(" ".join(tokens.words[chunk.start : chunk.end]))
                 problems.add(MISALIGNED, place, f"{_quoted(entity)} starts or ends inside {words}")
-            elif crosses_block(chunk, tokens):
+            elif chunk.end - chunk.start > 1 and crosses_block(chunk, tokens):
                 message = f"{_quoted(entity)} runs over a given sentence's end or a blank line"
                 problems.add(OVER_A_BREAK, place, message)
-            elif (start, end) != (entity.start, entity.end):
+            elif (start, end) != (moved.start, moved.end):
                 problems.add(PADDED, place, f"{_quoted(entity)} has white space at an edge")
-            while enclosing and trimmed_span(enclosing[-1])[1] <= start:
+            while enclosing and enclosing[-1][0][1] <= start:
                 enclosing.pop()
-            outer = trimmed_span(enclosing[-1]) if enclosing else (start, end)
+            outer, other = enclosing[-1] if enclosing else ((start, end), entity)
             if outer[0] < start and outer[1] < end:
-                message = f"{_quoted(entity)} partly overlaps {_quoted(enclosing[-1])}"
-                problems.add(CROSSING, place, message)
+                problems.add(CROSSING, place, f"{_quoted(entity)} partly overlaps {_quoted(other)}")
             else:
-                enclosing.append(entity)
+                enclosing.append(((start, end), entity))
 
 
 def check_duplicates(documents: Sequence[Document], problems: Problems) -> None:

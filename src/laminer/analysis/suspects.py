@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from laminer.analysis.mistakes import CORRECT, MISSED, SPURIOUS, WRONG_TYPE, Outcome, outcomes
+from laminer.analysis.mistakes import (
+    CORRECT,
+    MISSED,
+    SPURIOUS,
+    WRONG_TYPE,
+    Outcome,
+    outcomes,
+    place_in,
+)
 from laminer.analysis.scores import scored_entities
 from laminer.documents import Document, Entity, Source
 from laminer.formats import entity_to_json
@@ -36,9 +44,7 @@ class Suspect:
 
     @property
     def place(self) -> Source | str:
-        if self.labelled and self.labelled.line:
-            return self.document.place_of(self.labelled)
-        return self.document.places_at(self.span[:1])[0]
+        return place_in(self.document, self.labelled, self.span[0])
 
     @property
     def context(self) -> str:

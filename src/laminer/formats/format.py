@@ -24,6 +24,7 @@ class Format:
     output_suffixes: tuple[str, ...] = ()  # that choose it for an output; by default `suffixes`
     lacks: tuple[str, ...] = ()  # the parts of a document that writing loses, of `losses.PARTS`
     opening: str = ""  # of a written file, and not of standard output
+    claims: Callable[[InputFile], bool] | None = None  # a file that is its own despite its suffix
     aliases: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:

@@ -9,6 +9,7 @@ from laminer.errors import LaminerError, file_errors
 from laminer.formats import writing
 from laminer.formats.format import Format
 from laminer.formats.io import folders, inputs
+from laminer.formats.io.outputs import refuse_read_only
 from laminer.formats.options import WriteOptions
 from laminer.formats.problems import Problems
 from laminer.formats.registry import writer_named
@@ -37,15 +38,19 @@ def write(
     """Each file is written whole or not at all. One that fails is named, and the rest go on."""
     format = format or "jsonl"
     options, written, skipped, failed = WriteOptions(scheme), 0, 0, []
-    for target, source in _targets(paths, output, writer_named(format)).items():
+    targets = _targets(paths, output, writer_named(format))
+    refuse_read_only(output)
+    folders.make_folder(output)
+    for target, source in targets.items():
         try:
             with file_errors("read", source):
-                done = target.exists() and target.stat().st_mtime_ns >= source.stat().st_mtime_ns
+                changed = source.stat().st_mtime_ns
+            with file_errors("write", target):
+                done = target.exists() and target.stat().st_mtime_ns >= changed
             if done and not overwrite:
                 skipped += 1
                 continue
-            with file_errors("write", target):
-                target.parent.mkdir(parents=True, exist_ok=True)
+            folders.make_folder(target.parent)
             results = results_of(str(source))
             writing.write_counting(results, target, format, options, keep_partial=False)
             written += 1

@@ -10,8 +10,10 @@ from laminer.errors import LaminerError, shorten
 from laminer.formats.problems import Kind, Problems
 
 CONVERTED = Kind("converted-offsets", "They were converted to code points.")
+DISCONTINUOUS = Kind("discontinuous", "It is read as one span, from its first part to its last.")
 REQUOTED = Kind("quote-differs", "The offsets were believed.")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 Conversion = Callable[[int], int]
 
@@ -46,15 +48,19 @@ def place(
     problems: Problems,
     *,
     from_browser: bool = False,
+    after_mark: bool = False,
 ) -> tuple[Entity, ...]:
     """Entities at the stated offsets, unless another way of counting fits the text better.
 
     Quoted text decides that. Without it the edges of words do, for a tool that runs in a browser.
+    `after_mark` says that the text's file has a byte-order mark, which the tool may have counted.
     """
-    if not all(m.quote is None or text[m.start : m.end] == m.quote for m in mentions) or (
-        from_browser and not text.isascii() and any(m.quote is None for m in mentions)
+    if (
+        after_mark
+        or not all(m.quote is None or text[m.start : m.end] == m.quote for m in mentions)
+        or (from_browser and not text.isascii() and any(m.quote is None for m in mentions))
     ):
-        mentions = _best_reading(text, mentions, source, problems)
+        mentions = _best_reading(text, mentions, source, problems, after_mark)
     entities = []
     for start, end, label, quote, score, line in mentions:
         found = text[start:end]
@@ -79,6 +85,12 @@ def place(
     return tuple(entities)
 
 
+def is_word_edge(text: str, offset: int) -> bool:
+    """In a script without spaces, such as Chinese, a word may end anywhere."""
+    pair = text[offset - 1 : offset + 1] if 0 < offset < len(text) else ""
+    return not pair.isalnum() or bool(_UNSPACED.search(pair))
+
+
 def _spells(found: str, quote: str) -> bool:
     """Tools escape or blank the line breaks of a quote, and PubTator its quotation marks."""
     found, quote = (re.sub(r'\s|\\n|"', "", text) for text in (found, quote))
@@ -86,7 +98,7 @@ def _spells(found: str, quote: str) -> bool:
 
 
 def _best_reading(
-    text: str, mentions: Sequence[Mention], source: Source, problems: Problems
+    text: str, mentions: Sequence[Mention], source: Source, problems: Problems, after_mark: bool
 ) -> Sequence[Mention]:
     def fit(mention: Mention) -> int:
         start, end = mention.start, mention.end
@@ -100,12 +112,19 @@ def _best_reading(
             if edge < len(text)
         ) + (end == len(text))
 
-    readings = {"": mentions}
+    def converted(given: Sequence[Mention], convert: Conversion) -> list[Mention]:
+        return [m._replace(start=convert(m.start), end=convert(m.end)) for m in given]
+
+    plain = {"": mentions}
+    if after_mark:
+        plain["the byte-order mark"] = converted(mentions, lambda offset: max(offset - 1, 0))
+    readings = dict(plain)
     for name, reading in (
         ("UTF-16 units", from_utf16(text)),
         ("a CRLF line end as one character", _from_one_character_line_ends(text)),
     ):
-        readings[name] = [m._replace(start=reading(m.start), end=reading(m.end)) for m in mentions]
+        for also, given in plain.items():
+            readings[f"{also} and {name}" if also else name] = converted(given, reading)
     best = max(readings, key=lambda name: sum(map(fit, readings[name])))
     if best:
         problems.add(CONVERTED, source, f"the offsets count {best}")

@@ -1,4 +1,4 @@
-"""Phrase lists: a phrase on each line, then a tab (in .csv a comma) and its label.
+"""Phrase lists: a phrase on each line, then a tab, a semicolon or in .csv a comma, and its label.
 
 Without labels, the file's name is the label: DRUG.txt.
 """
@@ -6,10 +6,11 @@ Without labels, the file's name is the label: DRUG.txt.
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from laminer.errors import LaminerError, PathLike, shorten
-from laminer.formats.io.inputs import read_lines, suffix
+from laminer.formats.io.inputs import InputFile, suffix
 
 MAX_PHRASES = 2_000_000
 _MAX_CHARACTERS = 300
@@ -31,8 +32,8 @@ def read_phrases(paths: Iterable[PathLike], encoding: str = "utf-8") -> list[tup
         own = pairs[before:]
         if len({label for _, label in own}) == 1 and all(_WITH_LABEL.search(p) for p, _ in own):
             raise LaminerError(
-                f"{path}: its lines seem to end in labels. Put a tab before each, or in a .csv "
-                "file a comma; not semicolons."
+                f"{path}: its lines seem to end in labels. Put a tab or a semicolon before each, "
+                "or in a .csv file a comma."
             )
     return pairs
 
@@ -52,6 +53,9 @@ def _read(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
     if suffix(path) in (".json", ".jsonl"):
         raise LaminerError(f"{path}: give phrases as lines of a phrase, a tab and its label.")
     for number, cells in _rows(path, encoding):
+        if len(cells) == width and all(cells) and len(cells[0]) <= _MAX_CHARACTERS:
+            yield cells[0], cells[1] if width == 2 else name
+            continue
         place = f"{path}, line {number}"
         is_first, width = not width, width or len(cells)
         if len(cells) > 2 or len(cells) != width or not all(cells):
@@ -71,14 +75,27 @@ def _read(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
             yield cells[0], cells[1] if width == 2 else name
 
 
+def _separator(file: InputFile) -> str:
+    """A semicolon or tab counts if most lines have one before a label, as phrases hold few."""
+    lines = [line for line in file.head() if line.strip(";,\t \r\n")]
+    for separator in "\t;":
+        ending = re.compile(rf'{separator} *"?[^\W\d][\w -]*"?[;\s]*$')
+        if sum(bool(ending.search(line[-200:])) for line in lines) > len(lines) / 2:
+            return separator
+    return "," if suffix(file.path) == ".csv" else "\t"
+
+
 def _rows(path: PathLike, encoding: str) -> Iterator[tuple[int, list[str]]]:
     """Each line is read alone, so that a stray quote cannot swallow those after it."""
-    separator = "," if suffix(path) == ".csv" else "\t"
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        try:
-            row = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
-        except csv.Error:
-            row = line.split(separator)
+    file = InputFile(path, encoding)
+    separator = _separator(file)
+    for number, line in enumerate(file.lines(), 1):
+        row = line.split(separator)
+        if '"' in line:
+            with suppress(csv.Error):
+                [row] = csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True)
+        elif number == 1 and line.startswith("sep="):  # a hint for Excel
+            continue
         cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
         while cells and not cells[-1]:
             cells.pop()

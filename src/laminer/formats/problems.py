@@ -1,5 +1,6 @@
 """The account of all that was doubtful, repaired or left out in the user's data."""
 
+import copy
 import logging
 from collections import Counter
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ PERHAPS_EMPTY = Kind(
     "perhaps-not-annotated",
     "It is taken to have none. If nobody has looked at such texts yet, add --skip-empty.",
 )
+UNUSABLE = Kind("unusable-span", "It is left out. Give it a label and some text.")
 NOT_ENTITIES = Kind("not-an-entity", "Only entities are read.", logging.INFO)
 
 
@@ -42,8 +44,17 @@ class Problems:
         self.thorough = thorough
         self.kept: list[Problem] = []
         self.counts: Counter[Kind] = Counter()
+        self._ignored: Kind | None = None
+
+    def without(self, kind: Kind) -> "Problems":
+        """A view that adds to this account all but one kind."""
+        view = copy.copy(self)
+        view._ignored = kind
+        return view
 
     def add(self, kind: Kind, place: Source | str, message: str) -> None:
+        if kind is self._ignored:
+            return
         self.counts[kind] += 1
         if self.thorough or self.counts[kind] == 1:
             self.kept.append(Problem(kind, place, message))

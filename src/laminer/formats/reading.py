@@ -3,21 +3,26 @@
 import gc
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeGuard, TypeVar
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
-from laminer.formats import registry
+from laminer.formats import annotators, registry
 from laminer.formats.format import Format
 from laminer.formats.io import folders, inputs
 from laminer.formats.labels import Relabelling, check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
-from laminer.formats.problems import NO_TEXT, SKIPPED_FILE
+from laminer.formats.plain import text
+from laminer.formats.problems import NO_TEXT, PERHAPS_EMPTY, SKIPPED_FILE
+from laminer.formats.records import doccano
 from laminer.formats.records.memory import as_documents, each_item
 
 T = TypeVar("T")
+
+_VERBATIM = ("text", "brat", "docbin", "parquet")  # in which a Markdown fence is content
 
 
 def read(
@@ -44,6 +49,8 @@ def read(
     entities is not annotated. Labels can be renamed or dropped, and `annotates` lists the only
     ones that were looked for.
     """
+    if not is_path(path):
+        raise LaminerError(f"Give the path of a file or folder to read, not {path!r:.40}.")
     options = ReadOptions(
         format=format,
         encoding=encoding,
@@ -114,15 +121,30 @@ def is_path(item: object) -> TypeGuard[PathLike]:
 def stream(path: PathLike, options: ReadOptions) -> Iterator[Document]:
     """Read the documents of a file or folder, one at a time as far as the format allows."""
     format = registry.reader_named(options.format) if options.format else None
-    is_folder = path != inputs.STANDARD_INPUT and Path(path).is_dir()
     relabel = Relabelling(options)
-    for member in folders.list_files(path, options.problems) if is_folder else [path]:
-        file, declared = inputs.InputFile(member, options.encoding), relabel.declared_for(member)
-        with options.problems.reading(file.name):
-            for document in _read(file, format, options):
+    is_folder = path != inputs.STANDARD_INPUT and os.path.isdir(path)  # noqa: PTH112 (never raises)
+    paths: Sequence[PathLike] = folders.list_files(path, options.problems) if is_folder else [path]
+    for members in annotators.group_member_files(paths, options):
+        declared = relabel.declared_for(members[0])
+        with options.problems.reading(inputs.display_name(members[0])):
+            for document in _read_group(members, format, options):
                 yield relabel(document, declared)
     relabel.announce(inputs.display_name(path))
     options.problems.announce(*([SKIPPED_FILE, NO_TEXT] if options.for_tagging else []))
+
+
+def _read_group(
+    paths: Sequence[PathLike], format: Format | None, options: ReadOptions
+) -> Iterable[Document]:
+    if len(paths) == 1:
+        return _read(inputs.InputFile(paths[0], options.encoding), format, options)
+    # Whether a text without spans deserves a warning shows only when the files are compared.
+    each = replace(options, annotator=None, problems=options.problems.without(PERHAPS_EMPTY))
+    by_member = {
+        Path(path).stem: _read_group([path], format, replace(each, skip_empty=False))
+        for path in paths
+    }
+    return doccano.of_members(by_member, options)
 
 
 def _read(
@@ -132,7 +154,18 @@ def _read(
         inputs.refuse_unreadable(file.path)
     # These two tools each have a JSON format and a binary one.
     binary = inputs.suffix(file.path) in (".spacy", ".parquet")
-    if format is None or (binary and format.name in ("spacy", "huggingface")):
+    detected = format is None or (binary and format.name in ("spacy", "huggingface"))
+    may_be_fenced = not binary and inputs.suffix(file.path) != ".md"
+    if (
+        may_be_fenced
+        and (format is None or format.name not in _VERBATIM)
+        and (inner := file.unfenced())
+    ):
+        is_data = format or registry.detect(inner, options).name not in _VERBATIM
+        file = inner if is_data else file
+    if format is None or detected:
         format = registry.detect(file, options)
+        if format.name == "text" and not options.for_tagging:
+            text.refuse_annotations(file)
     assert format.read
     return format.read(file, options)

@@ -1,14 +1,14 @@
 """The list of formats, and the choice of one by its name or by a file's name and content."""
 
 from laminer.errors import LaminerError, PathLike
-from laminer.formats.columns import conll, conllu
+from laminer.formats.columns import conll, conll2012, conllu
 from laminer.formats.format import Format
-from laminer.formats.inline import html, tagged_words
+from laminer.formats.inline import html, markup, tagged_words
 from laminer.formats.io.inputs import InputFile, suffix
 from laminer.formats.options import ReadOptions
 from laminer.formats.plain import pubmed, redacted, text
 from laminer.formats.records import dialects
-from laminer.formats.standoff import brat, doc_bin, pubtator, webanno
+from laminer.formats.standoff import bioc, brat, doc_bin, pubtator, uima, webanno, xml_spans
 from laminer.formats.tables import delimited, parquet
 
 # Detection asks them in this order, so a format with a distinctive mark comes before a looser one.
@@ -17,13 +17,18 @@ FORMATS = (
     webanno.FORMAT,
     pubtator.FORMAT,
     pubmed.FORMAT,
+    bioc.FORMAT,
+    uima.FORMAT,
+    xml_spans.FORMAT,
     doc_bin.FORMAT,
     parquet.FORMAT,
     *dialects.FORMATS,
     conllu.FORMAT,
+    conll2012.FORMAT,
     tagged_words.FORMAT,
     delimited.FORMAT,
     conll.FORMAT,
+    markup.FORMAT,
     html.FORMAT,
     redacted.FORMAT,
     text.FORMAT,
@@ -50,7 +55,7 @@ def writer_named(name: str) -> Format:
 def detect(file: InputFile, options: ReadOptions) -> Format:
     for format in FORMATS:
         if suffix(file.path) in format.suffixes:
-            return format
+            return next((f for f in FORMATS if f.claims and f.claims(file)), format)
     other = delimited.FORMAT if options.column else text.FORMAT
     return next((f for f in FORMATS if f.detect and f.detect(file, options)), other)
 

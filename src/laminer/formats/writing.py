@@ -1,17 +1,22 @@
 """The way from documents to a file, with an account of what its format cannot hold."""
 
+import io
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import IO, Any
 
 from laminer.documents import Document
-from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.errors import LaminerError, PathLike
 from laminer.formats.format import Format
 from laminer.formats.io import inputs
-from laminer.formats.io.outputs import write_file
+from laminer.formats.io.folders import make_folder
+from laminer.formats.io.outputs import encode, refuse_read_only, write_file
 from laminer.formats.losses import PARTIAL, PARTS
-from laminer.formats.options import WriteOptions
+from laminer.formats.options import ReadOptions, WriteOptions
+from laminer.formats.records.memory import stream_documents
 from laminer.formats.registry import format_for, writer_named
 
 logger = logging.getLogger(__name__)
@@ -19,15 +24,20 @@ logger = logging.getLogger(__name__)
 
 def write(
     documents: Iterable[Document],
-    path: PathLike,
+    path: PathLike | IO[str] | IO[bytes],
     *,
     format: str | None = None,
     scheme: str = "IOB2",
 ) -> None:
     """Write documents as jsonl, conll, brat, pubtator, label-studio, csv, html, redacted or text.
 
-    By default the name decides, or else jsonl. What the format cannot hold is counted and logged.
+    `path` names a file, or is an open one such as `io.StringIO`. By default the name decides the
+    format, or else it is jsonl. What the format cannot hold is counted and logged.
     """
+    documents = stream_documents(documents, ReadOptions())
+    if not isinstance(path, str | os.PathLike):
+        _write_stream(render(documents, format or "jsonl", scheme), path)
+        return
     if not format:
         format = format_for(path)
         if (suffix := inputs.suffix(path)) and suffix not in writer_named(format).output_suffixes:
@@ -38,6 +48,15 @@ def write(
     options = WriteOptions(scheme)
     write_counting(documents, Path(path), format, options)
     announce_losses(format, options)
+
+
+def _write_stream(pieces: Iterable[str], stream: IO[Any]) -> None:
+    if not hasattr(stream, "write"):
+        raise LaminerError(f"Give a path or an open file to write to, not {stream!r:.40}.")
+    binary = isinstance(stream, io.RawIOBase | io.BufferedIOBase)
+    binary = binary or "b" in str(getattr(stream, "mode", ""))
+    for piece in map(encode, pieces):
+        stream.write(piece if binary else piece.decode())
 
 
 def write_counting(
@@ -59,8 +78,8 @@ def write_counting(
     named = writer.write_files(documents, options, stem)
     if not keep_partial:  # the file that was asked for comes last, and shows that all are there
         named = sorted(named, key=lambda item: item[0] == path.name)
-    with file_errors("write", folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    refuse_read_only(folder)
+    make_folder(folder)
     for name, content in named:
         write_file([content], folder / name)
 

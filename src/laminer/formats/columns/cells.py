@@ -20,10 +20,13 @@ class Lines:
         self.ends = np.flatnonzero(self.bytes == ord("\n"))
         self.starts = np.concatenate([[0], self.ends[:-1] + 1])
         padded = np.arange(len(self.ends))
-        while len(padded):
+        for _ in range(4):  # all lines at once while many may be padded, and then each alone
             last = self.bytes[self.ends[padded] - 1]
             padded = padded[(last == ord(" ")) | (last == ord("\t"))]
             self.ends[padded] -= 1
+        for line in padded.tolist():
+            start = self.starts[line]
+            self.ends[line] = start + len(self.data[start : self.ends[line]].rstrip(b" \t"))
 
     def __len__(self) -> int:
         return len(self.ends)

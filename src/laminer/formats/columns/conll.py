@@ -1,13 +1,12 @@
 """CoNLL-style columns: a token per line, a blank line after each sentence."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.formats.columns import layout, token_table
+from laminer.formats.columns import boundaries, layout, token_table
 from laminer.formats.columns.grid import (
     DOCUMENT_MARK,
     DOCUMENT_MARKS,
@@ -15,6 +14,7 @@ from laminer.formats.columns.grid import (
     looks_like_columns,
     parse_grid,
 )
+from laminer.formats.columns.tags import tag_layers
 from laminer.formats.format import Format
 from laminer.formats.io.inputs import InputFile, suffix
 from laminer.formats.losses import PARTIAL, one_kind, storable
@@ -24,27 +24,31 @@ from laminer.text.alignment import covered_tokens
 from laminer.text.overlaps import assign_layers
 from laminer.text.tokens import TokenizerSettings, tokenize
 
-logger = logging.getLogger(__name__)
-
 SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".bioes", ".bmes")
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    marked = "".join(file.head()).lstrip().startswith(DOCUMENT_MARKS)
+    marked = file.opening().startswith(DOCUMENT_MARKS)
     return suffix(file.path) in SUFFIXES or marked or looks_like_columns(file.head())
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
-    return read_grid(parse_grid(file.text(), file.name), file.name, options)
+    text = boundaries.bounded_text(file, [line.split() for line in file.head()])
+    return read_grid(parse_grid(text, file.name), file.name, options)
 
 
 def read_grid(grid: Grid, name: str, options: ReadOptions) -> Iterator[Document]:
     if not grid.lines:
         return
-    words, layers = layout.words_and_tags(grid, name, options)
-    if layout.has_position_digits(words):
-        logger.info("%s: the position digit after each character is left out.", name)
-        words = [word[0] + word[1:].rstrip("0123456789") for word in words]
+    grid = layout.with_heading_apart(grid, name, options)
+    token, tag_columns = layout.tokens_and_tags(grid, name, options)
+    layers = [
+        layer
+        for column in tag_columns
+        for layer in tag_layers(grid.columns[column], grid.lines, name, options)
+    ]
+    words = layout.bare_words(grid.columns[token], name)
+    boundaries.add_stated_ends(grid, words, layers, {token, *tag_columns})
     table = token_table.TokenTable(words, layers, grid.lines, grid.sentences, grid.labels)
     yield from token_table.documents(table, name, options)
 
@@ -114,5 +118,5 @@ FORMAT = Format(
     write=write,
     output_suffixes=(*SUFFIXES, ".tsv"),
     lacks=("ids", "other keys", "scores", "white space", PARTIAL),
-    aliases=("germeval", "uner"),
+    aliases=("germeval", "uner", "hipe"),
 )

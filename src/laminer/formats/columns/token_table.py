@@ -63,7 +63,7 @@ def documents(table: TokenTable, name: str, options: ReadOptions) -> Iterator[Do
         text = table.written
         if head.text is not None:
             text = "\n".join([sentence.text or "" for sentence in table.sentences[first:stop]])
-        if text is not None and (spans := _find_words(text, words[a:b])):
+        if text is not None and (spans := find_words(text, words[a:b])):
             sentences = [spans[part.start - a : part.stop - a] for part in parts[first:stop]]
         else:
             lines, all_spans, by_sentence = spaced()
@@ -154,12 +154,14 @@ def _document_starts(
     return range(len(sentences))
 
 
-def _find_words(text: str, words: list[str]) -> tuple[Span, ...] | None:
+def find_words(text: str, words: list[str]) -> tuple[Span, ...] | None:
     """The tokens' offsets in the text as it was written, if it spells them."""
     end, find = 0, text.index
     try:
         spans = [(start := find(word, end), end := start + len(word)) for word in words]
     except ValueError:
+        return None
+    if "" in words:
         return None
     only_spaces_skipped = _visible(text[:end]) == _visible("".join(words))
     return tuple(spans) if only_spaces_skipped else None

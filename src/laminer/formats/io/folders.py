@@ -1,42 +1,57 @@
 """Which files of a folder are data."""
 
 import os
+import re
+from itertools import takewhile
 from pathlib import Path
 
 from laminer.errors import PathLike, file_errors
 from laminer.formats.io import inputs
 from laminer.formats.problems import SKIPPED_FILE, Problems
 
-_SETTINGS = (
-    "annotation.conf",
-    "visual.conf",
-    "tools.conf",
-    "kb_shortcuts.conf",
-    "dataset_info.json",
+_NOT_DATA = re.compile(
+    r"\..*"
+    # What annotation tools and data sets keep beside the data.
+    r"|(annotation|visual|tools|kb_shortcuts)\.conf|dataset_info\.json|typesystem\.xml"
+    # What operating systems and office programs leave in a folder.
+    r"|(eh)?thumbs(_vista)?\.db|desktop\.ini|icon\r|~\$.*|.*:zone\.identifier"
+    r"|__macosx|\$recycle\.bin|system volume information|@eadir",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
 def list_files(folder: PathLike, problems: Problems, without: Path | None = None) -> list[Path]:
     """All files at any depth in order of name, a brat pair by its text. The rest is counted."""
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    found, seen = [], {without.resolve()} if without else set()
+    found, waiting = [], [Path(folder)]
     with file_errors("read", folder):
-        for parent, children, names in os.walk(folder, onerror=fail, followlinks=True):
-            if (real := Path(parent).resolve()) in seen:
-                children.clear()
+        seen = {_identity(without)} if without and without.exists() else set()
+        while waiting:  # os.walk would recurse, and folders can be deeper than Python's stack
+            if (identity := _identity(parent := waiting.pop())) in seen:
                 continue
-            seen.add(real)
-            children.sort()
-            for name in sorted(children + names):
-                path = Path(parent, name)
-                if name.startswith(".") or name in _SETTINGS:
-                    problems.add(SKIPPED_FILE, str(path), "a hidden or settings file is skipped")
-                elif not path.is_dir() and not (
-                    inputs.suffix(path) == ".ann" and inputs.sibling(path, ".txt")
-                ):
+            seen.add(identity)
+            with os.scandir(parent) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+            children = []
+            for entry in entries:
+                path = Path(entry.path)
+                if _NOT_DATA.fullmatch(entry.name):
+                    message = "a hidden, system or settings file is skipped"
+                    problems.add(SKIPPED_FILE, entry.path, message)
+                elif entry.is_dir():
+                    children.append(path)
+                elif not (inputs.suffix(path) == ".ann" and inputs.sibling(path, ".txt")):
                     found.append(path)
-            children[:] = [child for child in children if not child.startswith(".")]
+            waiting += reversed(children)
     return sorted(path for path in found if not without or path.resolve() != without.resolve())
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def make_folder(folder: Path) -> None:
+    """With its parents, however many are missing."""
+    with file_errors("write", folder):
+        for path in reversed(list(takewhile(lambda p: not p.is_dir(), [folder, *folder.parents]))):
+            path.mkdir(exist_ok=True)

@@ -3,22 +3,32 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, cast
 
-from laminer.documents import MAX_CHARACTERS, too_long
+from laminer.documents import MAX_CHARACTERS
 from laminer.errors import LaminerError, PathLike, file_errors
+
+Watch = Callable[[Iterator[bytes]], Iterator[bytes]]
 
 STANDARD_INPUT = "-"
 # JSON can spend many characters on one of text, and it also holds tokens and entities.
 _MAX_LINE = 5 * MAX_CHARACTERS
 _HEAD_CHARACTERS = 8000
+_HEAD_LINE = 1_000_000  # as much of a line as detection looks at
+_MAX_BLANK_LINES = 1_000_000  # in a row
+# A small gzip file can unpack to more than memory holds. This binds formats that are read whole.
+MAX_UNPACKED_BYTES = 300_000_000
+_CHUNK_BYTES = 1_000_000
+_FENCE = re.compile(r"```[\w-]*\s*")
 # The decoder leaves bytes that it cannot read as these surrogates, so they keep their line.
 _UNREADABLE = re.compile("[\udc80-\udcff\0]")
 _REFUSED = {
@@ -39,8 +49,10 @@ class InputFile:
 
     def __init__(self, path: PathLike, encoding: str) -> None:
         self.path, self.encoding, self.name = path, encoding, display_name(path)
+        self.is_regular = path != STANDARD_INPUT and is_file(path)
         self._head: list[str] = []
         self._rest = read_lines(path, encoding)
+        self._unfenced = False
 
     def head(self) -> list[str]:
         # A pipe may stay open, so its first line has to decide.
@@ -49,31 +61,80 @@ class InputFile:
             self._head.append(line)
             if line.strip() not in ("[", "{", "[{") or len(self._head) > 3:  # pretty-printed JSON
                 missing -= len(line)
-        return self._head
+        return [line[:_HEAD_LINE] for line in self._head]
+
+    def opening(self) -> str:
+        """The first characters that are not white space."""
+        return "".join(self.head()).lstrip()[:_HEAD_CHARACTERS]
 
     def first_row(self) -> str:
         """The first line that is neither blank nor a comment."""
         return next((line for line in self.head() if line.strip() and line[0] != "#"), "")
 
+    def unfenced(self) -> "InputFile | None":
+        """For data that was copied from Markdown: the file with blank lines for its fences."""
+        if not (self.is_regular and _FENCE.fullmatch(self.opening().partition("\n")[0])):
+            return None
+        inner = InputFile(self.path, self.encoding)
+        inner._rest, inner._unfenced = _without_fences(inner._rest), True
+        return inner
+
     def lines(self) -> Iterator[str]:
         return chain(self._head, self._rest)
 
-    def text(self) -> str:
-        if self.path != STANDARD_INPUT and Path(self.path).is_file():
-            with suppress(UnicodeError, LaminerError):
-                text = (data := self.bytes()).decode(_codec(self.encoding))
-                if b"\0" not in data or "\0" not in text:  # bytes are searched much faster
+    def text(self, watch: Watch = iter) -> str:
+        """`watch` sees the content pass in chunks, and may refuse it before all is in memory."""
+        if self.is_regular:
+            with suppress(UnicodeError):
+                text = (data := self.bytes(watch)).decode(_codec(self.encoding))
+                if not self._unfenced and (b"\0" not in data or "\0" not in text):
                     return text
-        return "".join(self.lines())  # slower, but it names the line of a fault
+        # This is slower, but it names the line of a fault.
+        batches = iter(partial(_batch, self.lines()), b"")
+        return b"".join(watch(batches)).decode("utf-8", "surrogatepass")
 
-    def bytes(self) -> bytes:
+    def bytes(self, watch: Watch = iter) -> bytes:
+        content = io.BytesIO()
         try:
             with file_errors("read", self.name), _open_bytes(self.path) as stream:
-                return stream.read()
+                for chunk in watch(iter(partial(stream.read, _CHUNK_BYTES), b"")):
+                    content.write(chunk)
+                    if content.tell() > MAX_UNPACKED_BYTES and is_gzip(self.path):
+                        raise LaminerError(
+                            f"{self.name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, and "
+                            "its format is read whole. Split it, or unpack it first."
+                        )
         except (EOFError, zlib.error):
             raise LaminerError(
                 f"{self.name}: the gzip data is cut off or damaged. Copy the file again."
             ) from None
+        return content.getvalue()
+
+
+def _batch(lines: Iterator[str]) -> bytes:
+    return "".join(islice(lines, 1000)).encode("utf-8", "surrogatepass")
+
+
+def _without_fences(lines: Iterator[str]) -> Iterator[str]:
+    """Only the first and the last line are fences: one between them may be part of a text."""
+    held: list[str] = []
+    opened = False
+    for line in lines:
+        if line.isspace() and held:
+            held.append(line)
+        elif line.isspace():
+            yield line
+        elif not opened:
+            opened = True
+            yield "\n"
+        else:
+            yield from held
+            held = [line] if _FENCE.fullmatch(line) else []
+            yield from () if held else [line]
+
+
+def is_file(path: PathLike) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (pathlib raises for a name that is too long)
 
 
 def suffix(path: PathLike) -> str:
@@ -88,7 +149,7 @@ def sibling(path: PathLike, wanted: str) -> Path | None:
     stem = Path(Path(path).name.removesuffix(".gz")).stem
     endings = (wanted, f"{wanted}.gz", wanted.upper())
     names = (Path(path).parent / f"{stem}{ending}" for ending in endings)
-    return next((name for name in names if name.is_file()), None)
+    return next((name for name in names if is_file(name)), None)
 
 
 def _codec(encoding: str) -> str:
@@ -102,12 +163,25 @@ def _codec(encoding: str) -> str:
 def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
     """The lines of a file, gzipped or not, with their line ends exactly as stored."""
     name, number, codec = display_name(path), 0, _codec(encoding)
+    blank_lines = blank_characters = 0
     try:
         with file_errors("read", name), _open_bytes(path) as stream:
             text = io.TextIOWrapper(stream, codec, errors="surrogateescape", newline="")
             while line := text.readline(_MAX_LINE):
                 if len(line) == _MAX_LINE:
-                    raise too_long(f"{name}, line {number + 1}")
+                    raise LaminerError(
+                        f"{name}, line {number + 1}: a line may have at most {_MAX_LINE:,} "
+                        "characters. Split it; for JSON, write one record on each line."
+                    )
+                if not line.isspace():
+                    blank_lines = blank_characters = 0
+                elif (blank_lines := blank_lines + 1) > _MAX_BLANK_LINES or (
+                    blank_characters := blank_characters + len(line)
+                ) > MAX_CHARACTERS:
+                    raise LaminerError(
+                        f"{name}, line {number + 2 - blank_lines}: white space may run for at most "
+                        f"{_MAX_BLANK_LINES:,} lines or {MAX_CHARACTERS:,} characters. Remove it."
+                    )
                 if ("\0" in line or not line.isascii()) and _UNREADABLE.search(line):
                     raise UnicodeError
                 number += 1
@@ -129,13 +203,19 @@ def _open_bytes(path: PathLike) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if is_gzip(path) else Path(path).open("rb")
 
 
+def starts_with_mark(path: PathLike) -> bool:
+    """Whether a file has a byte-order mark, which reading leaves out."""
+    with file_errors("read", path), _open_bytes(path) as stream:
+        return stream.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE))
+
+
 def is_gzip(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".gz"
 
 
 def refuse_unreadable(path: PathLike) -> None:
     ending = suffix(path)
-    if ending not in _REFUSED and Path(path).is_file():
+    if ending not in _REFUSED and is_file(path):
         with file_errors("read", path), Path(path).open("rb") as stream:
             ending = _SIGNATURES.get(stream.read(5), "")
     if ending in _REFUSED:

@@ -1,12 +1,12 @@
 """PubMed's XML: each article's title and abstract, as text to tag."""
 
 from collections.abc import Iterator
-from typing import cast
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.etree.ElementTree import Element
 
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError
 from laminer.formats.format import Format
+from laminer.formats.io import xml
 from laminer.formats.io.inputs import InputFile
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NO_TEXT
@@ -15,28 +15,13 @@ _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
-    parser: XMLPullParser[Element] = XMLPullParser(["start", "end"])
-    root, start, started = None, 1, False
-    try:
-        for number, line in enumerate(file.lines(), 1):
-            parser.feed(line if started else line.lstrip())
-            started = started or not line.isspace()
-            for event, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
-                if root is None:
-                    root = element
-                if element.tag in _ARTICLES and event == "start":
-                    start = number
-                elif element.tag in _ARTICLES:
-                    yield _document(element, Source(file.name, start), options)
-                    root.clear()
-        parser.close()
-    except ParseError as error:
-        raise LaminerError(
-            f"{file.name}, line {error.position[0]}: this is not well-formed XML ({error.msg}). "
-            "Download the file again."
-        ) from None
-    if root is None or root.tag not in ("PubmedArticleSet", *_ARTICLES):
-        raise LaminerError(f"{file.name} is not PubMed's XML. To tag it as it is: --format text")
+    for element in xml.elements(file, _ARTICLES):
+        if element.tag in _ARTICLES:
+            yield _document(element, Source(file.name, xml.line_of(element)), options)
+        elif element.tag != "PubmedArticleSet":
+            raise LaminerError(
+                f"{file.name} is not PubMed's XML. To tag it as it is: --format text"
+            )
 
 
 def _document(article: Element, source: Source, options: ReadOptions) -> Document:
@@ -53,8 +38,7 @@ def _document(article: Element, source: Source, options: ReadOptions) -> Documen
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    head = "".join(file.head()).lstrip()
-    return head.startswith("<") and "<PubmedArticle" in head
+    return file.opening().startswith("<") and "<PubmedArticle" in file.opening()
 
 
 FORMAT = Format("pubmed", read, detect=detect)

@@ -22,9 +22,11 @@ def _redacted(document: Document) -> str:
             "Use laminer tag --to redacted."
         )
     # A name that is hidden in one place would be given away by another where it was missed.
-    labels = {name: e.label for e in document.entities for name in (e.text.upper(), e.text)}
+    # Case is ignored, but "US" does not hide "us": only a longer name is hidden in lower case.
+    names = [(entity.text, entity.label) for entity in document.entities]
+    names += [(name.lower(), label) for name, label in names if len(name.split()) > 1]
     spans = [(*trimmed_span(entity), entity.label) for entity in document.entities]
-    spans += PhraseMatcher(labels.items(), match_case=True).find_all(document.text)
+    spans += PhraseMatcher(names).find_all(document.text)
     pieces, position = [], 0
     for start, end, label in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= position:

@@ -3,8 +3,9 @@
 import json
 from typing import Any, TypeVar
 
-from laminer.documents import Source
+from laminer.documents import Document, Source
 from laminer.errors import LaminerError, shorten
+from laminer.formats import names
 from laminer.formats.options import ReadOptions
 
 Record = tuple[Any, Source]
@@ -18,7 +19,7 @@ def typed(value: Any, kind: type[T], what: str, source: Source) -> T:
         return value
     if kind is int and (
         (isinstance(value, float) and value.is_integer())
-        or (isinstance(value, str) and value.isdecimal())
+        or (isinstance(value, str) and value.isdecimal() and len(value) < 20)
     ):
         value = int(value)
     if not isinstance(value, kind) or isinstance(value, bool):
@@ -48,6 +49,28 @@ def items(record: Any, key: str, source: Source) -> list[dict[str, Any]]:
     listed = typed(record, dict, "each record", source).get(key)
     listed = typed([] if listed is None else listed, list, f'"{key}"', source)
     return [typed(item, dict, f'each item of "{key}"', source) for item in listed]
+
+
+def text_key(record: dict[str, Any], options: ReadOptions) -> str | None:
+    """Where a record that holds annotations has its text."""
+    if isinstance(record.get(key := options.column or "text"), str):
+        return key
+    strings = (key for key, value in record.items() if isinstance(value, str))
+    return None if options.column else names.find(strings, names.TEXT_NAMES)
+
+
+def too_deep(place: Source | str) -> LaminerError:
+    return LaminerError(f"{place}: its lists and objects are nested too deeply. Flatten them.")
+
+
+def as_line(value: Any, document: Document) -> str:
+    """A document's record as JSON."""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        raise too_deep(document.place) from None
+    except (TypeError, ValueError) as error:
+        raise LaminerError(f"{document.place}: its meta is not JSON ({error}).") from None
 
 
 def text_of(record: Any, source: Source, options: ReadOptions) -> str:

@@ -2,34 +2,54 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 
 from laminer.documents import Source
 from laminer.errors import LaminerError
 from laminer.formats.columns import conll
+from laminer.formats.io import literals
 from laminer.formats.io.inputs import InputFile, suffix
 from laminer.formats.options import ReadOptions
-from laminer.formats.records.fields import Record
+from laminer.formats.records.fields import Record, too_deep
 
 _SPACE = re.compile(r"\s*")
+_OPENING = re.compile(r'(?:(?:\[\s*+){1,3}[\[{]|\{[ \r]*+\n)\s*+"')
+_LONG_RECORD = re.compile(r'\{\s*+"[^"\n]*+"\s*+:')
+_LITERAL = r"""(?:\w++(?::[^=\n]++)?\s*+=\s*+)?(?:[\[({]\s*+(?:#.*+\s*+)*+)++u?['"](?!['"]{2})"""
+_PREAMBLE = r"(?:(?:#|import |from ).*+\s*+)*+"
+_ANNOTATION = re.compile(
+    r"""['"](?:entities|spans)['"]: ?\[|['"][BI]-\w+['"][,)\]]|[(\[]\d+, ?\d+, ?u?['"]"""
+)
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    head = "".join(file.head())
-    first = head.lstrip().partition("\n")[0]
     if suffix(file.path) in conll.SUFFIXES:
         return False
-    if re.match(r'\s*(?:\[\s*\{|\[\s*\[|\{\s*\n)\s*"', head):
+    if _OPENING.match(opening := file.opening()):
+        return True
+    first = next((line for line in file.head() if not line.isspace()), "")
+    if len(first) > len(opening) > 1000 and _LONG_RECORD.match(opening):
         return True
     try:
-        return first.startswith("{") and isinstance(json.loads(first), dict)
+        return opening.startswith("{") and isinstance(json.loads(first), dict)
     except (ValueError, RecursionError):
         return False
 
 
+def detect_literal(file: InputFile, options: ReadOptions) -> bool:
+    opening = file.opening()
+    # A script may have code before its data.
+    script = re.compile(rf"(?m)^(?=\w+\s*+=\s*+\[\s*+[\[({{]){_LITERAL}")
+    start = re.match(_PREAMBLE + _LITERAL, opening)
+    start = start or (script.search(opening) if suffix(file.path) == ".py" else None)
+    return bool(start and _ANNOTATION.search(opening, start.end() - 1))
+
+
 def read(file: InputFile, options: ReadOptions) -> Iterator[Record]:
-    lines, first = file.lines(), True
-    for number, line in enumerate(lines, 1):
+    may_be_python = file.is_regular and detect_literal(file, options)
+    lines, first = enumerate(file.lines(), 1), True
+    for number, line in lines:
         if line.isspace():
             continue
         source = Source(file.name, number)
@@ -37,16 +57,63 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Record]:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             goes_on = isinstance(error, json.JSONDecodeError) and error.pos >= len(line.rstrip())
-            if first and goes_on:
-                yield from _spread_records(line + "".join(lines), source)
-                return
-            options.problems.fail(source, _not_json(source, error))
-            continue
+            if first and may_be_python and (not goes_on or _is_python(file.opening())):
+                yield from read_literal(file, options)
+            elif first and goes_on and file.is_regular:
+                yield from _spread_records(file.text(), Source(file.name, 1))
+            elif first and goes_on:
+                yield from _spread_records(line + "".join(rest for _, rest in lines), source)
+            else:
+                options.problems.fail(source, _not_json(source, error))
+                continue
+            return
+        is_texts = first and isinstance(record, list) and set(map(type, record)) == {str}
+        if is_texts and not all(rest.isspace() for _, rest in lines):
+            raise LaminerError(f'{source}: write each line\'s list as {{"tokens": [...]}}.')
         first = False
-        if isinstance(record, list) and not (record and isinstance(record[0], str)):
+        if isinstance(record, list) and (is_texts or not _is_one(record)):
             yield from ((item, source) for item in record)
         else:
             yield record, source
+
+
+def _is_python(opening: str) -> bool:
+    return bool(re.match(r"[\[{\s]*+[(']", opening))
+
+
+def _is_one(record: list[object]) -> bool:
+    """Whether a list is one text with its annotations, or one sentence of tagged tokens."""
+    if record and isinstance(record[0], str):
+        return True
+    return bool(record) and all(isinstance(i, list) and set(map(type, i)) == {str} for i in record)
+
+
+def read_literal(file: InputFile, options: ReadOptions) -> Iterator[Record]:
+    """Python's spelling of the same. Lists that hold no annotations, as of labels, are left out."""
+
+    def watch(chunks: Iterator[bytes]) -> Iterator[bytes]:
+        size = 0
+        for chunk in chunks:
+            if (size := size + len(chunk)) > literals.MAX_LITERAL:
+                raise LaminerError(
+                    f"{file.name}: a Python literal may have at most {literals.MAX_LITERAL:,} "
+                    "bytes. Save the data with json.dump."
+                )
+            yield chunk
+
+    found = [
+        (name, items)
+        for name, items in literals.statements(textwrap.dedent(file.text(watch)), file.name)
+        if not name or _ANNOTATION.search(str([record for record, _ in items[:100]]))
+    ]
+    if len(variables := list(dict.fromkeys(name for name, _ in found if name))) > 1:
+        raise LaminerError(
+            f"{file.name} holds several lists of texts ({', '.join(variables)}), which may be for "
+            "training and for testing. Save each in a file of its own."
+        )
+    if not found:
+        raise LaminerError(f"{file.name} has no list of annotated texts. For text: --format text")
+    return (record for _, items in found for record in items)
 
 
 def _spread_records(text: str, start: Source) -> Iterator[Record]:
@@ -75,6 +142,8 @@ def _spread_records(text: str, start: Source) -> Iterator[Record]:
 
 
 def _not_json(source: Source, error: Exception) -> LaminerError:
+    if isinstance(error, RecursionError):
+        return too_deep(source)
     cause = error.msg if isinstance(error, json.JSONDecodeError) else error
     return LaminerError(
         f"{source}: this is not JSON ({cause}). Mend it or, if it is cut off, export it again."

@@ -6,7 +6,6 @@
 Only `text` is required. Other keys are the user's and are kept.
 """
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,9 +15,11 @@ from laminer.documents import Document, Entity, Source
 from laminer.errors import LaminerError
 from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions, WriteOptions
-from laminer.formats.records.fields import meta_of, text_of
+from laminer.formats.records.fields import as_line, meta_of, text_of
+from laminer.formats.records.stated import TWEET_KEYS
 
 _OWN_KEYS = ("id", "text", "entities", "laminer")
+_FOREIGN_KEY = "source_entities"  # for a record's own `entities`, as a tweet has them
 _DOTTED_KEYS = {"laminer.sentences": "sentences", "laminer.labels": "labels"}  # as tables flatten
 
 
@@ -46,6 +47,8 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
     text = text_of(record, source, options)
     if dotted := {name: record[key] for key, name in _DOTTED_KEYS.items() if key in record}:
         record = {"laminer": dotted} | {k: v for k, v in record.items() if k not in _DOTTED_KEYS}
+    if _is_foreign(record.get("entities"), options):
+        record = {_FOREIGN_KEY if key == "entities" else key: v for key, v in record.items()}
     try:
         annotations = _Annotations.model_validate(record)
     except ValidationError as error:
@@ -70,12 +73,20 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
     )
 
 
+def _is_foreign(entities: Any, options: ReadOptions) -> bool:
+    """Whether `entities` means something else here. Only tagging can do without it."""
+    if isinstance(entities, dict) and entities.keys() & TWEET_KEYS:
+        return True
+    if entities is None or not options.for_tagging:
+        return False
+    return not isinstance(entities, list) or not all(
+        isinstance(item, dict) and {"start", "end"} <= item.keys() for item in entities
+    )
+
+
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
     for document in documents:
-        try:
-            yield json.dumps(_record(document), ensure_ascii=False) + "\n"
-        except TypeError as error:
-            raise LaminerError(f"{document.place}: its meta is not JSON ({error}).") from None
+        yield as_line(_record(document), document) + "\n"
 
 
 def entity_to_json(entity: Entity, *, score: bool = True) -> dict[str, Any]:

@@ -1,63 +1,132 @@
 """Label Studio's tasks (labelstud.io/guide/task_format): JSON and JSON-MIN in, predictions out."""
 
-import json
+import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from laminer.documents import Document, Source
-from laminer.errors import LaminerError
-from laminer.formats import annotators
+from laminer.errors import LaminerError, shorten
+from laminer.formats import annotators, names
 from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions, WriteOptions
 from laminer.formats.problems import NOT_ANNOTATED, NOT_ENTITIES, Kind
-from laminer.formats.records.fields import items, member, meta_of, text_of, typed
+from laminer.formats.records.fields import Record, as_line, items, member, meta_of, text_of, typed
 
 PREDICTED = Kind("predictions", "They are read as its entities, though nobody has checked them.")
 _MODEL_VERSION = "laminer"
+_OTHER_TAGS = ("hypertextlabels", "paragraphlabels")
+_OWN_COLUMNS = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_LINK = re.compile(
+    r"(?:https?|s3|gs|azure-blob|file)://\S+|/data/(?:upload|local-files).*|/?(?:[\w.-]+/)+[\w.-]+\.txt"
+)
+_FILE = re.compile(r"^/data/|\.txt(?:\?|$)")
 
 
 def fits(record: dict[str, Any], options: ReadOptions) -> bool:
     if isinstance(record.get("data"), dict) and "text" not in record:
         return True
-    return "annotation_id" in record or _flat_key(record) is not None
+    return "annotation_id" in record or bool(flat_keys(record))
 
 
-def _flat_key(record: dict[str, Any]) -> str | None:
-    """JSON-MIN lists the spans under the name that the project gave its labels."""
-    for key, value in record.items():
-        span = value[0] if isinstance(value, list) and value else None
-        if isinstance(span, dict) and "labels" in span and "start" in span:
-            return key
-    return None
+def flat_keys(record: dict[str, Any]) -> list[str]:
+    """JSON-MIN and CSV list the spans under the name that the project gave each labels tag."""
+    return [
+        key
+        for key, value in record.items()
+        if isinstance(value, list)
+        and value
+        and isinstance(span := value[0], dict)
+        and "start" in span
+        and any(kind in span for kind in ("labels", *_OTHER_TAGS))
+    ]
 
 
-def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
-    data = typed(record, dict, "each task", source).get("data")
+def read_records(records: Iterable[Record], options: ReadOptions) -> Iterator[Document]:
+    """A full export has a record for each task, and the others one for each annotation."""
+    for is_task, group in groupby(records, lambda item: _task_id(item[0]) is None):
+        tasks: Iterable[list[Record]] = ([item] for item in group)
+        if not is_task:
+            by_task: dict[str | None, list[Record]] = {}
+            for item in group:
+                by_task.setdefault(_task_id(item[0]), []).append(item)
+            tasks = by_task.values()
+        for rows in tasks:
+            with options.problems.reading(rows[0][1]):
+                yield _document(rows, options)
+
+
+def _task_id(record: Any) -> str | None:
+    if not isinstance(record, dict) or "annotator" not in record or record.get("id") in (None, ""):
+        return None
+    # Joined exports of several projects may use one id twice.
+    return repr([record["id"], record.get(_text_key(record, None, None))])
+
+
+def _document(rows: list[Record], options: ReadOptions) -> Document:
+    record, source = rows[0]
+    data, keys = typed(record, dict, "each task", source).get("data"), []
     if isinstance(data, dict):
-        versions, key = _versions(record, source, options), None
+        versions = _versions(record, source, options)
     else:
-        data, key = record, options.layer or _flat_key(record)
-        results = [{"value": span, "from_name": key} for span in items(record, key or "", source)]
-        version = annotators.Version(
-            str(data.get("annotator")), _mentions(results, source, options)
-        )
-        versions = [version] if key or data.get("annotation_id") else []
+        data, keys = record, flat_keys(record)
+        rows = sorted(rows, key=lambda row: str(row[0].get("updated_at") or ""))
+        versions = [version for row in rows for version in _flat_version(*row, options)]
     if not versions:
         options.problems.add(NOT_ANNOTATED, source, "the task was skipped or is not annotated yet")
     chosen = annotators.choose(versions, source, options)
-    strings = [name for name, value in data.items() if isinstance(value, str) and name != "id"]
-    text_key = None
-    if options.column is None and "text" not in data and len(strings) == 1:
-        text_key = strings[0]
+    mentions = chosen.mentions if chosen else []
+    text_key = _text_key(data, options.column, mentions)
     text = data[text_key] if text_key else text_of(data, source, options)
+    _refuse_link(text, mentions, source)
     return Document(
         text,
-        place(text, chosen.mentions if chosen else [], source, options.problems, from_browser=True),
+        place(text, mentions, source, options.problems, from_browser=True),
         id=data.get("id", record.get("id")),
-        meta=meta_of(data, options, key, text_key, "annotation_id"),
+        meta=meta_of(data, options, *keys, options.layer, text_key, "annotation_id"),
         annotated=chosen is not None,
         source=source,
     )
+
+
+def _flat_version(row: Any, source: Source, options: ReadOptions) -> list[annotators.Version]:
+    keys = flat_keys(row)
+    results = [
+        {
+            "value": span,
+            "from_name": key,
+            "type": next((t for t in _OTHER_TAGS if t in span), "labels"),
+        }
+        for key in keys
+        for span in items(row, key, source)
+    ]
+    who = row.get("annotator")
+    who = who.get("email", who.get("id")) if isinstance(who, dict) else who
+    version = annotators.Version(str(who), _mentions(results, source, options))
+    return [version] if keys or row.get("annotation_id") else []
+
+
+def _text_key(
+    data: dict[str, Any], column: str | None, mentions: list[Mention] | None
+) -> str | None:
+    """A project may give its text any name. Of several strings, it is the one that is quoted."""
+    if column or "text" in data:
+        return None if mentions is not None else "text"
+    strings = [k for k, v in data.items() if isinstance(v, str) and v and k not in _OWN_COLUMNS]
+    for m in mentions[:1] if mentions and len(strings) > 1 else ():
+        strings = [key for key in strings if data[key][m.start : m.end] == m.quote] or strings
+    return strings[0] if len(strings) == 1 else names.find(strings, names.TEXT_NAMES)
+
+
+def _refuse_link(text: str, mentions: list[Mention], source: Source) -> None:
+    if not _LINK.fullmatch(text):
+        return
+    quoted = all(text[m.start : m.end] == m.quote for m in mentions)
+    if not quoted or (not mentions and _FILE.search(text)):
+        raise LaminerError(
+            f"{source}: the task holds only the URL or path of its text, {shorten(text, 80)}. Put "
+            "each file's content in its place, or import the texts themselves."
+        )
 
 
 def _versions(
@@ -92,10 +161,10 @@ def _mentions(results: list[dict[str, Any]], source: Source, options: ReadOption
     for result in results:
         kind, value = result.get("type", "labels"), result.get("value")
         is_span = kind == "labels" or (isinstance(value, dict) and {"start", "labels"} <= {*value})
-        if kind in ("hypertextlabels", "paragraphlabels"):
+        if kind in _OTHER_TAGS or (is_span and isinstance(value, dict) and "startOffset" in value):
             raise LaminerError(
-                f"{source}: the offsets of {kind} do not index one text. Only projects with a "
-                "<Text> tag can be read."
+                f"{source}: the offsets of HTML and of paragraphs do not index one text. Only "
+                "projects with a <Text> tag can be read."
             )
         if not is_span or options.layer not in (None, result.get("from_name")):
             options.problems.add(NOT_ENTITIES, source, f"a result of type {kind} is left out")
@@ -116,12 +185,9 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]
     opening = "[\n"
     try:
         for document in documents:
-            try:
-                yield opening + json.dumps(_task(document), ensure_ascii=False)
-            except TypeError as error:
-                raise LaminerError(f"{document.place}: its meta is not JSON ({error}).") from None
+            yield opening + as_line(_task(document), document)
             opening = ",\n"
-    except LaminerError:
+    except (LaminerError, KeyboardInterrupt, SystemExit):
         if opening == ",\n":  # so that the tasks before the fault can be imported
             yield "\n]\n"
         raise

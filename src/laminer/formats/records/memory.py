@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
-from laminer.documents import Document, Entity, Source
+from laminer.documents import Document, Source
 from laminer.errors import LaminerError
+from laminer.formats.io.literals import as_json
 from laminer.formats.options import ReadOptions
-from laminer.formats.records import dialects, jsonl
+from laminer.formats.records import dialects
 from laminer.formats.records.fields import Record
 
 _NAME = "The data"
@@ -62,14 +61,3 @@ def _record(item: Any, number: int) -> Record:
         return as_json(item), source
     except RecursionError:
         raise LaminerError(f"{source}: it is nested too deeply. {_SHAPES}") from None
-
-
-def as_json(value: Any) -> Any:
-    """With lists for tuples and Python's numbers for NumPy's, as JSON would give it."""
-    if isinstance(value, Mapping):
-        return {str(key): as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
-        return list(map(as_json, value))
-    if isinstance(value, np.ndarray | np.generic):
-        return as_json(value.tolist())
-    return jsonl.entity_to_json(value) if isinstance(value, Entity) else value

@@ -6,7 +6,8 @@ from typing import Any
 
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError
-from laminer.formats.columns import layout, token_table
+from laminer.formats.columns import token_table
+from laminer.formats.columns.tags import tag_layers
 from laminer.formats.offsets import place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NOT_ANNOTATED, Kind
@@ -81,8 +82,8 @@ def _paragraph(
     if not words:
         return Document(raw or "", id=id, annotated=False, source=source)
     lines, unknown = [source.line] * len(words), tags.count("-")
-    known = layout.checked_tags(["O" if t == "-" else t for t in tags], lines, source.path, None)
-    table = token_table.TokenTable(words, [known], lines, sentences, written=raw)
+    known = tag_layers(["O" if tag == "-" else tag for tag in tags], lines, source.path, options)
+    table = token_table.TokenTable(words, known, lines, sentences, written=raw)
     [document] = token_table.documents(
         table, source.path, dataclasses.replace(options, documents="file")
     )

@@ -3,21 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
 
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError, shorten
 from laminer.formats.format import Format
-from laminer.formats.io.inputs import InputFile, sibling, suffix
+from laminer.formats.io.inputs import InputFile, sibling, starts_with_mark, suffix
 from laminer.formats.losses import NOT_IN_STANDOFF, storable
-from laminer.formats.offsets import Mention, place
+from laminer.formats.offsets import DISCONTINUOUS, Mention, place
 from laminer.formats.options import ReadOptions, WriteOptions
 from laminer.formats.plain.text import read as read_text
-from laminer.formats.problems import NOT_ENTITIES, PERHAPS_EMPTY, Kind
+from laminer.formats.problems import NOT_ENTITIES, PERHAPS_EMPTY
 
-DISCONTINUOUS = Kind("discontinuous", "It is read as one span, from its first part to its last.")
-_TEXT_BOUND = re.compile(r"T\S*\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:[\t ](.*))?", re.DOTALL)
+_TEXT_BOUND = re.compile(
+    r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:[\t ](.*))?", re.DOTALL
+)
 _OTHER = re.compile(r"(?:[REAMN#]\S*|\*)\t")
 
 
@@ -28,7 +30,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     if path is None or options.for_tagging:
         yield from read_text(InputFile(text_path, file.encoding), options)
         return
-    text, name = InputFile(text_path, file.encoding).text(), str(text_path)
+    [whole] = read_text(InputFile(text_path, file.encoding), replace(options, documents="file"))
+    text, name = whole.text, str(text_path)
     mentions, source = [], Source(str(path), 1)
     for number, line in enumerate(InputFile(path, file.encoding).lines(), 1):
         at = Source(source.path, number)
@@ -46,7 +49,9 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
         options.problems.add(
             PERHAPS_EMPTY, source, "the text has no entities, or is not annotated yet"
         )
-    yield Document(text, place(text, mentions, source, options.problems), id=name, source=source)
+    marked = starts_with_mark(text_path)
+    entities = place(text, mentions, source, options.problems, after_mark=marked)
+    yield Document(text, entities, id=name, source=source)
 
 
 def _mention(match: re.Match[str], text: str, at: Source, options: ReadOptions) -> Mention:

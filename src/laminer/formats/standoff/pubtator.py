@@ -14,6 +14,7 @@ from laminer.formats.options import ReadOptions, WriteOptions
 from laminer.formats.problems import NOT_ENTITIES
 
 _PASSAGE = re.compile(r"\s*([^|\s]+)\|([ta])\|(.*)", re.DOTALL)
+_OFFSET = re.compile(r"\d{1,12}")
 _BREAKS = str.maketrans("\r\n", "  ")
 
 
@@ -56,7 +57,7 @@ def _articles(file: InputFile, options: ReadOptions) -> Iterator[_Article]:
             options.problems.fail(at, LaminerError(f"{at}: {shorten(line)} {fault}"))
         elif passage:
             article.text += f"\n{passage[3]}" if passage[3] else ""
-        elif len(fields) >= 5 and fields[1].isdecimal() and fields[2].isdecimal():
+        elif len(fields) >= 5 and all(_OFFSET.fullmatch(f) for f in fields[1:3]):
             start, end, quote, label = int(fields[1]), int(fields[2]), fields[3], fields[4].strip()
             article.mentions.append(Mention(start, end, label, quote, line=number))
             if len(fields) > 5:
@@ -97,7 +98,7 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    return bool(re.match(r"\s*[^|\s]+\|t\|", "".join(file.head())))
+    return bool(re.match(r"[^|\s]+\|t\|", file.opening()))
 
 
 FORMAT = Format("pubtator", read, (".pubtator",), detect, write, lacks=NOT_IN_STANDOFF)

@@ -10,25 +10,15 @@ from laminer.formats.format import Format
 from laminer.formats.io.inputs import InputFile
 from laminer.formats.offsets import Mention, from_utf16, place
 from laminer.formats.options import ReadOptions
-from laminer.formats.problems import NOT_ENTITIES, Kind
+from laminer.formats.problems import NOT_ENTITIES, UNUSABLE
+from laminer.formats.standoff.layers import Feature, entity_feature
 
-OTHER_LAYER = Kind("other-layer", "To read that one instead, name it with --layer.")
-UNUSABLE = Kind("unusable-span", "It is left out. Give it a label and some text.")
-_ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d+)-(\d+)\t")
+_ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t")
 _VALUE = re.compile(r"(?:\\.|[^|\\])+")
 _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)\])?")
-_ESCAPE = re.compile(r"\\(->|[\\\[\]|_;*tnrfb])")
+_ESCAPE = re.compile(r"\\(->|[\\\[\]|_;*tnrfb\0-\x1f])")
+_JAVA_ESCAPE = re.compile(r"\\(u+[0-9a-fA-F]{4}|->|.)")  # up to version 3.1
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
-_BUILT_IN = "de.tudarmstadt.ukp.dkpro.core.api."
-
-
-class _Feature(NamedTuple):
-    layer: str
-    name: str
-    column: int
-
-    def __str__(self) -> str:
-        return f"{self.layer.rpartition('.')[2]}.{self.name}".rstrip(".")
 
 
 class _Row(NamedTuple):
@@ -39,10 +29,10 @@ class _Row(NamedTuple):
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
-    features: list[_Feature] = []
+    features: list[Feature] = []
     rows: list[_Row] = []
     pending: list[str] = []
-    text, length = [], 0
+    text, length, escape = [], 0, _ESCAPE
     for number, line in enumerate(file.lines(), 1):
         line, at = line.rstrip("\r\n"), Source(file.name, number)
         if match := _ROW.match(line):
@@ -53,16 +43,18 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
                 sentence = "\n".join(pending)
                 gap = rows[-1].start - length - (len(sentence) - len(sentence.lstrip()))
                 text.append(("\n" + " " * gap)[: max(gap, 0)] + sentence)
-                length += len(text[-1].encode("utf-16-le")) // 2
+                length += len(text[-1].encode("utf-16-le", "surrogatepass")) // 2
                 pending = []
         elif line.startswith("#Text="):
-            pending.append(_unescape(line.removeprefix("#Text=").rstrip("\t")))
+            pending.append(_unescape(line.removeprefix("#Text=").rstrip("\t"), escape))
         elif line.startswith("#T_SP="):
             layer, *names = line.removeprefix("#T_SP=").rstrip().split("|")
             first = 3 + len(features)
-            features += [_Feature(layer, name, first + i) for i, name in enumerate(names or [""])]
+            features += [Feature(layer, name, first + i) for i, name in enumerate(names or [""])]
         elif line.startswith("#FORMAT=") and "TSV 3" not in line:
             raise LaminerError(f"{at}: this is not WebAnno TSV 3. Export it in that format.")
+        elif re.match(r"#FORMAT=.*TSV 3(?:\.[01])?\s*$", line):
+            escape = _JAVA_ESCAPE
         elif line.startswith(("#T_RL=", "#T_CH=")):
             options.problems.add(NOT_ENTITIES, at, "a layer of relations or chains is left out")
         elif line.strip() and not line.startswith("#"):
@@ -70,18 +62,27 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     yield _document("".join(text), rows, features, Source(file.name, 1), options)
 
 
-def _unescape(value: str) -> str:
-    return _ESCAPE.sub(lambda m: _CONTROLS.get(m[1], m[1]), value) if "\\" in value else value
+def _unescape(value: str, escape: re.Pattern[str] = _ESCAPE) -> str:
+    if "\\" not in value:
+        return value
+    value = escape.sub(
+        lambda m: chr(int(m[1][-4:], 16)) if len(m[1]) > 4 else _CONTROLS.get(m[1], m[1]), value
+    )
+    # Java escapes an emoji as its two halves.
+    return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
 def _document(
-    text: str, rows: list[_Row], features: list[_Feature], source: Source, options: ReadOptions
+    text: str, rows: list[_Row], features: list[Feature], source: Source, options: ReadOptions
 ) -> Document:
-    feature, offset = _entity_feature(features, source, options), from_utf16(text)
+    feature, offset = entity_feature(features, source, options), from_utf16(text)
     spans: dict[object, dict[str, Mention]] = {}
     for start, end, fields, line in rows:
         start, end, at = offset(start), offset(end), Source(source.path, line)
-        if text[start:end] not in (fields[2], _unescape(fields[2])):
+        token = text[start:end]
+        if token != fields[2] and token not in (
+            _unescape(fields[2], e) for e in (_ESCAPE, _JAVA_ESCAPE)
+        ):
             raise LaminerError(
                 f"{at}: the token {shorten(fields[2])} has offsets where the #Text lines read "
                 f"{shorten(text[start:end])}. Export the file again, and do not edit it."
@@ -110,25 +111,6 @@ def _document(
             options.problems.add(UNUSABLE, at, "a span has no label or no width")
     entities = place(text, mentions, source, options.problems)
     return Document(text, entities, id=source.path, annotated=feature is not None, source=source)
-
-
-def _entity_feature(
-    features: list[_Feature], source: Source, options: ReadOptions
-) -> _Feature | None:
-    """The named entity layer or else the first custom one; its `value` or else its last feature."""
-    if options.layer:
-        wanted = options.layer
-        layer = [f for f in features if wanted in (str(f), f.layer, str(f).partition(".")[0])]
-        if not layer:
-            names = ", ".join(map(str, features)) or "none"
-            raise LaminerError(f"{source.path} has no layer {wanted!r}. It has {names}.")
-    else:
-        usable = [f for f in features if f.layer.endswith(".NamedEntity")]
-        usable += [f for f in features if not f.layer.startswith(_BUILT_IN)]
-        layer = [feature for feature in usable if feature.layer == usable[0].layer]
-        for other in {f.layer: f for f in usable if f not in layer}.values():
-            options.problems.add(OTHER_LAYER, source, f"the layer {other} is left out")
-    return next((f for f in layer if f.name == "value"), layer[-1] if layer else None)
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:

@@ -3,117 +3,123 @@
 import csv
 import dataclasses
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
-from itertools import accumulate, chain, islice, repeat
+from itertools import accumulate, chain, islice, pairwise, repeat
 from operator import methodcaller
 from typing import Any
 
 from laminer.documents import MAX_CHARACTERS, Document, Source
 from laminer.errors import LaminerError, shorten
-from laminer.formats.columns import conll
-from laminer.formats.columns.grid import (
-    TAG_HEADINGS,
-    TOKEN_HEADINGS,
-    Grid,
-    is_tag,
-    looks_like_columns,
-)
+from laminer.formats import names
+from laminer.formats.columns import boundaries, conll
+from laminer.formats.columns.grid import Grid, looks_like_columns
 from laminer.formats.format import Format
+from laminer.formats.io import literals
 from laminer.formats.io.inputs import InputFile, suffix
 from laminer.formats.options import ReadOptions
 from laminer.formats.records import dialects
 from laminer.formats.records.fields import Record
 from laminer.formats.tables import entity_table
+from laminer.formats.tables.survey import Table, is_annotation, survey
 from laminer.formats.tables.token_rows import token_grid
 
 Rows = tuple[list[list[str]], Sequence[int]]  # some rows, and the line on which each starts
 
-_ROWS_ABOVE_HEADINGS = 20
+_ANNOTATION_NAMES = {*names.SPANS_NAMES, *names.TAG_NAMES}
 _TOKEN_ROWS_AT_ONCE = 1000
 _FENCE = "```"  # around a table that was copied from Markdown
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    """Tabs mean columns, unless a heading numbers the sentences or names a column of texts."""
+    """Tabs mean columns, unless a heading numbers the sentences or a row holds a whole text."""
     head = file.head()
-    delimiter, skipped, kind = survey(head, options)
+    delimiter, skipped, kind, headed = survey(head, options)
+    if kind == "sentences":
+        return True
     if kind == "texts":
         return suffix(file.path) == ".tsv"
     if delimiter == "\t":
-        return kind == "tokens" and bool(re.search(r'(?i)(^|\t)"?(sent|doc)', head[skipped]))
-    return kind is not None and len(head) > 2 and not looks_like_columns(head)
+        return headed and bool(re.search(r'(?i)(^|\t)"?(sent|doc)', head[skipped]))
+    return kind is not None and len(head) > 2 and (headed or not looks_like_columns(head))
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
-    if not "".join(file.head()).strip():
+    if not file.opening():
         return
-    delimiter, skipped, kind = survey(file.head(), options)
-    lines = file.lines() if kind == "texts" else io.StringIO(file.text(), newline="")
-    rows = _rows(lines, file, delimiter, skipped, 1 if kind == "texts" else _TOKEN_ROWS_AT_ONCE)
-    headings = [] if kind == "bare tokens" else [name.strip() for name in next(rows)[0][0]]
-    if kind is None:
+    table = survey(file.head(), options)
+    if table.kind == "tokens":
+        yield from _read_tokens(file, table, options)
+        return
+    rows = _rows(file.lines(), file, table, _has_bare_quotes(file.head(), table), 1)
+    first: Rows = next(rows, ([[]], [1]))
+    headings = [name.strip() for name in first[0][0]]
+    if table.kind is None:
         raise LaminerError(
             f"{file.name} has no column {options.column or 'text'!r}. Its first row is "
             f"{shorten(', '.join(headings), 80)}; name the column of texts with --column, or read "
             "the file as it is with --format text."
         )
-    if kind == "texts":
-        key = next(h for h in headings if h.lower() == (options.column or "text").lower())
-        options = dataclasses.replace(options, column=key)
-        if any(line.startswith(_FENCE) for line in file.head()[:skipped]):
-            rows = (numbered for numbered in rows if numbered[0] != [[_FENCE]])
-        yield from dialects.documents(_records(rows, headings, file.name), options)
-    else:
-        yield from conll.read_grid(_grid(rows, headings, file.name), file.name, options)
+    if not table.headed:
+        rows, headings = chain([first], rows), [""] * len(headings)
+    keys = _keys(headings)
+    if any(line.startswith(_FENCE) for line in file.head()[: table.skipped]):
+        rows = (numbered for numbered in rows if numbered[0] != [[_FENCE]])
+    records = _records(rows, keys, headings, file.name)
+    if (opening := next(records, None)) is None:
+        return
+    column = _text_column(opening[0], keys, options)
+    if options.layer and options.layer.isdecimal() and 0 < int(options.layer[:9]) <= len(keys):
+        options = dataclasses.replace(options, layer=keys[int(options.layer) - 1])
+    options = dataclasses.replace(options, column=column)
+    decoded = ((_decoded(record, options), source) for record, source in chain([opening], records))
+    yield from dialects.documents(decoded, options)
 
 
-def survey(head: Sequence[str], options: ReadOptions) -> tuple[str, int, str | None]:
-    """The delimiter, the number of lines above the table, and what the table holds."""
-    tokens = {options.column.lower()} if options.column else set(TOKEN_HEADINGS)
-    tags = {options.layer.lower()} if options.layer else set(TAG_HEADINGS)
-    # The heading decides, as commas in the texts below it would mislead a count.
-    delimiters = sorted(",;\t|", key=lambda delimiter: -"".join(head).count(delimiter))
-    for skipped, line in enumerate(head[:_ROWS_ABOVE_HEADINGS]):
-        for delimiter in sorted(delimiters, key=lambda delimiter: -line.count(delimiter)):
-            names = {name.strip().strip('"').lower() for name in line.split(delimiter)}
-            delimiter = delimiter if delimiter in line else ","
-            texts = (options.column or "text").lower() in names
-            if (
-                names & tokens
-                and names & tags
-                and (not texts or _mostly_tagged(head[skipped + 1 :], delimiter))
-            ):
-                return delimiter, skipped, "tokens"
-            if texts:
-                return delimiter, skipped, "texts"
-    for delimiter in delimiters:
-        if _mostly_tagged(head, delimiter):
-            return delimiter, int(head[0].startswith("sep=")), "bare tokens"
-    return ",", 0, None
+def _read_tokens(file: InputFile, table: Table, options: ReadOptions) -> Iterator[Document]:
+    first_rows = [line.strip().split(table.delimiter) for line in file.head()[table.skipped :]]
+    text = boundaries.bounded_text(file, [row for row in first_rows if any(row)])
+    bare = '"' in text and _has_bare_quotes(io.StringIO(text, newline=""), table)
+    rows = _rows(io.StringIO(text, newline=""), file, table, bare, _TOKEN_ROWS_AT_ONCE)
+    headings = [name.strip() for name in next(rows)[0][0]] if table.headed else []
+    return conll.read_grid(_grid(rows, headings, file.name), file.name, options)
 
 
-def _mostly_tagged(lines: Sequence[str], delimiter: str) -> bool:
-    rows = [line.split(delimiter) for line in lines if line.strip(f"{delimiter} \r\n")]
-    tagged = sum(len(r) > 1 and any(is_tag(c.strip(' "\r\n')) for c in r) for r in rows)
-    return tagged > len(rows) / 2
+def _has_bare_quotes(lines: Iterable[str], table: Table) -> bool:
+    """Whether " is an ordinary character, as in most TSV files.
+
+    That shows in a line that has all its cells if quotes are ignored, but cannot be CSV.
+    """
+    delimiter, lines = table.delimiter, islice(lines, table.skipped, None)
+    first = next(lines, "")
+    width = first.count(delimiter)
+    if not width or (delimiter != "\t" and table.kind != "tokens"):
+        return False
+    for line, following in pairwise(chain([first], lines, [""])):
+        if '"' not in line or line.count(delimiter) != width:
+            continue
+        if following.strip() and following.count(delimiter) != width:
+            continue  # the first line of a cell that has several
+        if delimiter == "\t" or '"' in line.rstrip("\r\n").split(delimiter):
+            try:
+                next(csv.reader([line], delimiter=delimiter, strict=True))
+            except csv.Error:
+                return True
+    return False
 
 
 def _rows(
-    lines: Iterable[str], file: InputFile, delimiter: str, skipped: int, size: int
+    lines: Iterable[str], file: InputFile, table: Table, bare_quotes: bool, size: int
 ) -> Iterator[Rows]:
     """The first row alone, then `size` at a time."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-    # Tab-separated files are mostly written without quoting, and then " is a token.
-    bare_quotes = delimiter == "\t" and any('"' in line.split("\t") for line in file.head())
+    skipped = table.skipped
     reader = csv.reader(
         islice(lines, skipped, None),
-        delimiter=delimiter,
-        strict=delimiter != "\t",
+        delimiter=table.delimiter,
+        strict=True,
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if bare_quotes else csv.QUOTE_MINIMAL,
     )
@@ -123,9 +129,15 @@ def _rows(
         try:
             rows.extend(islice(reader, wanted))
         except csv.Error as error:
+            place = f"{file.name}, line {_starts(rows, first)[-1]}"
+            if "field limit" in str(error):
+                raise LaminerError(
+                    f"{place}: a cell may have at most {MAX_CHARACTERS:,} characters. Split its "
+                    "text, or close the quotation mark that is left open."
+                ) from None
             raise LaminerError(
-                f"{file.name}, line {_starts(rows, first)[-1]}: this is not CSV ({error}). Put a "
-                "cell that holds a quotation mark in quotation marks, and double its own."
+                f"{place}: this is not CSV ({error}). Put a cell that holds a quotation mark in "
+                "quotation marks, and double its own."
             ) from None
         if not rows:
             return
@@ -148,18 +160,53 @@ def _fitted(row: list[str], width: int, name: str, line: int) -> list[str]:
     return row[:width] + [""] * (width - len(row))
 
 
-def _records(rows: Iterable[Rows], headings: list[str], name: str) -> Iterator[Record]:
-    keys = [h if h and h not in headings[:i] else f"column {i + 1}" for i, h in enumerate(headings)]
+def _keys(headings: list[str]) -> list[str]:
+    """A column whose heading is empty or taken is named by its number."""
+    firsts = {heading: index for index, heading in reversed(list(enumerate(headings)))}
+    return [h if h and firsts[h] == i else f"column {i + 1}" for i, h in enumerate(headings)]
+
+
+def _records(
+    rows: Iterable[Rows], keys: list[str], headings: list[str], name: str
+) -> Iterator[Record]:
     for (row,), (line,) in rows:
-        if not "".join(row).strip():
-            continue
-        cells = zip(keys, headings, _fitted(row, len(keys), name, line), strict=True)
-        record: dict[str, Any] = {key: cell for key, heading, cell in cells if heading or cell}
-        for key in record.keys() & {"label", "labels", "entities", "spans"}:
-            if record[key].startswith("["):  # as Label Studio exports spans
-                with suppress(ValueError):
-                    record[key] = json.loads(record[key])
-        yield record, Source(name, line)
+        if "".join(row).strip():
+            cells = zip(keys, headings, _fitted(row, len(keys), name, line), strict=True)
+            yield {key: cell for key, heading, cell in cells if heading or cell}, Source(name, line)
+
+
+def _text_column(first: dict[str, str], keys: list[str], options: ReadOptions) -> str | None:
+    wanted = options.column or "text"
+    if key := names.find(keys, [names.plain(wanted)]):
+        listed = [k for k in keys if k != key and first.get(k, "").startswith("[")]
+        return None if names.find(listed, names.TOKEN_NAMES) and not options.column else key
+    if wanted.isdecimal() and 0 < int(wanted[:9]) <= len(keys):
+        return keys[int(wanted) - 1]
+    if options.column or "annotation_id" in keys:
+        return options.column
+    others = [key for key, cell in first.items() if not is_annotation(cell)] or keys
+    named = names.find(others, (*names.TOKEN_NAMES, *names.TEXT_NAMES))
+    return named or max(others, key=lambda key: len(first.get(key, "")))
+
+
+def _decoded(record: dict[str, Any], options: ReadOptions) -> dict[str, Any]:
+    """Cells that spell annotations, or the tokens beside them, become lists. Others stay text."""
+    lists = {k: v for k, cell in record.items() if (v := literals.cell_value(cell)) is not None}
+    annotations = {
+        key: value
+        for key, value in lists.items()
+        if key != options.column
+        and (
+            names.plain(key) in _ANNOTATION_NAMES
+            or key == options.layer
+            or is_annotation(record[key])
+        )
+    }
+    for key, value in lists.items():
+        is_tokens = key == options.column or names.plain(key) in names.TOKEN_NAMES
+        if is_tokens and isinstance(value, list) and (annotations or names.plain(key) != "text"):
+            annotations[key] = value
+    return record | annotations
 
 
 def _grid(numbered: Iterable[Rows], headings: list[str], name: str) -> Grid:
@@ -169,11 +216,15 @@ def _grid(numbered: Iterable[Rows], headings: list[str], name: str) -> Grid:
     # Few cells are distinct, and sharing them keeps every later pass in the processor's cache.
     trimmed = cache(methodcaller("rstrip", " "))
     for rows, starts in numbered:
+        if [_FENCE] in rows:
+            rows = [[] if row == [_FENCE] else row for row in rows]
         if width := width or next(filter(None, map(len, rows)), 0):
             if set(map(len, rows)) != {width}:
                 rows = list(map(_fitted, rows, repeat(width), repeat(name), starts))
             flat += map(trimmed, chain.from_iterable(rows))
             lines += starts
+    if not width:
+        return Grid()
     return token_grid([flat[column::width] for column in range(width)], lines, headings)
 
 

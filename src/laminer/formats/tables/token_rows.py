@@ -5,21 +5,27 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import compress, count
 
+from laminer.formats.columns.boundaries import changes
 from laminer.formats.columns.grid import DOCUMENT_MARK, Grid
 from laminer.formats.columns.token_table import Sentence
 
-_SENTENCE_HEADING = re.compile(r"sent(?:ence)?[ _]?(?:#|id|idx|no|num|number)?")
-_DOCUMENT_HEADING = re.compile(r"doc(?:ument)?[ _]?(?:#|id|idx|no|num|number)?")
+_NUMBER = r"[ _.-]?(?:#|id|idx|index|no|nr|num|number)?\.?"
+_SENTENCE_HEADING = re.compile(rf"sent(?:ence)?{_NUMBER}|s_?id")
+_DOCUMENT_HEADING = re.compile(rf"doc(?:ument)?{_NUMBER}")
+_RULE = re.compile(r":?-{3,}:?|")  # under the headings of a table in Markdown
 
 
 def token_grid(columns: list[list[str]], lines: list[int], headings: list[str]) -> Grid:
     """A sentence ends where its id changes or, without ids, at an empty row."""
+    while len(columns) > 1 and not any(columns[-1]) and not any(headings[-1:]):
+        columns, headings = columns[:-1], headings[:-1]
     blanks = [row for row in _rows_of("", columns[-1]) if not any(c[row] for c in columns)]
     marks = {row for column in columns for row in _rows_of(DOCUMENT_MARK, column)}
     maybe_headings = _rows_of(headings[0], columns[0]) if headings else ()
     # Files that were joined repeat their headings.
     repeats = [row for row in maybe_headings if [c[row] for c in columns] == headings]
-    if others := sorted({*blanks, *marks, *repeats}):
+    ruled = [0] if headings and lines and all(_RULE.fullmatch(c[0]) for c in columns) else []
+    if others := sorted({*blanks, *marks, *repeats, *ruled}):
         is_token = [True] * len(lines)
         for row in others:
             is_token[row] = False
@@ -29,7 +35,7 @@ def token_grid(columns: list[list[str]], lines: list[int], headings: list[str]) 
     def starts(pattern: re.Pattern[str], otherwise: Iterable[int]) -> dict[int, str | None]:
         for heading, column in zip(headings, columns, strict=False):
             if pattern.fullmatch(heading.lower()):
-                return _changes(column)
+                return changes(column)
         return dict.fromkeys(row - bisect_left(others, row) for row in otherwise)
 
     documents = starts(_DOCUMENT_HEADING, marks)
@@ -42,13 +48,3 @@ def token_grid(columns: list[list[str]], lines: list[int], headings: list[str]) 
 
 def _rows_of(value: str, column: list[str]) -> list[int]:
     return list(compress(count(), map(value.__eq__, column))) if value in set(column) else []
-
-
-def _changes(ids: list[str]) -> dict[int, str | None]:
-    """The rows at which the id changes, with that id. An empty one repeats the last."""
-    changes: dict[int, str | None] = {}
-    last = None
-    for row in compress(count(), ids):
-        if ids[row] != last:
-            changes[row] = last = ids[row]
-    return changes

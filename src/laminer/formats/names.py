@@ -1,0 +1,58 @@
+"""What tools and corpora call the parts of an annotation, in headings, keys and attributes.
+
+A name is compared in its `plain` form. Where several are present, the earliest one here is taken.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+_SEPARATORS = re.compile(r"[\s_:-]+")
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """So that `NER Tags`, `nerTags` and `ner_tags` are one name."""
+    return _SEPARATORS.sub("", name.strip('" ').lower())
+
+
+def find(keys: Iterable[str], names: Sequence[str]) -> str | None:
+    """The key that has the earliest of these names."""
+    present = {plain(key): key for key in keys}
+    return next((present[name] for name in names if name in present), None)
+
+
+def listed(names: str) -> tuple[str, ...]:
+    return tuple(map(plain, names.split()))
+
+
+TEXT_NAMES = listed(
+    "text content data sentence full_text source_text raw_text original_text document body "
+    "utterance paragraph passage context input sent raw"
+)
+TOKEN_NAMES = listed("token tokens word words form tokenized_text sentence_tokens str_words text")
+TAG_NAMES = listed(
+    "ner_tags ner_tag ner ne_coarse_lit ne ne_tag ne_tags ner_label ner_labels bio_tag bio_tags "
+    "iob_tag iob_tags entity_tag entity_tags word_labels tag tags label labels bio iob"
+)
+# The list of a record's spans, and the parts of one span.
+SPANS_NAMES = listed(
+    "entities label labels spans annotations annotation ents ner mentions entity_mentions "
+    "named_entities entity_list entity_spans"
+)
+START_NAMES = listed(
+    "start start_offset begin start_char char_start start_idx start_index start_pos "
+    "start_position begin_offset offset_start span_start offset from"
+)
+END_NAMES = listed(
+    "end end_offset end_char char_end end_idx end_index end_pos end_position offset_end span_end "
+    "stop to"
+)
+TOKEN_START_NAMES = listed("token_start start_token start_tok first_token start_word")
+TOKEN_END_NAMES = listed("token_end end_token end_tok last_token end_word")
+LENGTH_NAMES = listed("length len")
+RANGE_NAMES = listed("span offsets offset indices position pos range char_span char_offset spans")
+LABEL_NAMES = listed(
+    "label labels entity_type entity_group entity_label type tag category class ner entity kind"
+)
+QUOTE_NAMES = listed("text word mention entity_value entity_text surface quote span entity name")
