@@ -1,4 +1,4 @@
-"""Write docs/tables.md and its plot from the stored results of run_grid.py.
+"""Write docs/tables.md and its plots from the stored results of run_grid.py.
 
 python benchmarks/tables.py
 """
@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from grid import plan
-from grid.corpora import NAMES
-from grid.results import Cell, Results, read_results
+from grid.corpora import NAMES, TRAINING_TOKENS
+from grid.results import Cell, Results, cells_of, n_epochs, read_results
 from measuring import RESULTS
 from scipy.stats import ttest_ind
 
@@ -19,16 +19,26 @@ from laminer.settings import PRESETS
 DOCS = Path(__file__).parent.parent / "docs"
 INTRODUCTION = """# The papers' tables
 
-`benchmarks/tables.py` writes this page from `benchmarks/results/grid`. [Baselines](baselines.md)
-says how to run more of it, and what the figures show.
+`python benchmarks/tables.py` writes this page and its plots from the runs in
+`benchmarks/results/grid`. [What the runs show](findings.md) draws the conclusions, and says how to
+run more of them.
 
 F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
 against the row marked †, where both have several seeds. *Changed* lists all settings that differ
-from the preset's defaults. Models are scored as a user would load them on a CPU, so most
-transformers run in 8 bits. That lowered dev F1 by up to 0.4, on Dutch.
+from the preset's defaults. A row with `epochs` there had a shorter run, so compare it only with
+rows of the same length. The cost of a missing cell is for one seed, and is scaled from the
+processor time of the nearest stored run.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
+RECURRING = """
+## Names that recur in a document
+
+This is test F1 on English, over the names that stand at least twice in their document and are no
+entity of the training data. A document context should matter most on these.
+
+| System | Names | Entity F1 | Seeds | *p* |
+|---|---|---|---|---|"""
 
 
 def stored_results() -> Results:
@@ -47,69 +57,87 @@ def changed(runs: list[dict]) -> str:
     return " ".join(dict.fromkeys([*differing, *notes])).replace("'", "")
 
 
-def cells_of(results: Results, system: str, corpus: str) -> list[Cell]:
-    return [cell for cell in results if (cell.system, cell.corpus) == (system, corpus)]
+def p_value(runs: list[dict], references: list[dict], key: str) -> str:
+    if runs is references or min(len(runs), len(references)) < 2:
+        return ""
+    samples = ([run[key] for run in side] for side in (runs, references))
+    return f"{ttest_ind(*samples, equal_var=False).pvalue:.3f}"
 
 
 def row(table: plan.Table, cell: Cell, printed: str, results: Results) -> str:
     runs, references = results[cell], results.get(cell._replace(system=table.reference), [])
     by_entity, by_token = ([run[table.split + key] for run in runs] for key in ("_f1", "_token_f1"))
-    is_reference, p = cell.system == table.reference, ""
-    if not is_reference and min(len(runs), len(references)) > 1:
-        theirs = [run[f"{table.split}_f1"] for run in references]
-        p = f"{ttest_ind(by_entity, theirs, equal_var=False).pvalue:.3f}"
+    is_reference, p = cell.system == table.reference, p_value(runs, references, f"{table.split}_f1")
     columns = [NAMES[cell.corpus], f"`{cell.system}`" + " †" * is_reference, printed]
     columns += [spread(by_entity), spread(by_token), str(len(runs)), p, changed(runs)]
     return f"| {' | '.join(columns)} |"
 
 
+def core_hours(system: str, corpus: str, results: Results) -> float:
+    """From the longest timed run of this system, or else of its preset."""
+    preset, settings = plan.SYSTEMS[system]
+    timed = [
+        (cell.system == system, run["cpu_seconds"], n_epochs(run) * TRAINING_TOKENS[cell.corpus])
+        for cell, runs in results.items()
+        for run in runs
+        if run["preset"] == preset and "cpu_seconds" in run
+    ]
+    _, seconds, tokens = max(timed, default=(False, 0, 1))
+    wanted = TRAINING_TOKENS[corpus] * settings.get("epochs", PRESETS[preset].usual_epochs)
+    return seconds / tokens * wanted / 3600
+
+
+def missing_lines(corpus: str, printed: dict[str, str], results: Results) -> Iterator[str]:
+    names = (f"`{system}`" + (f1 and f" ({f1})") for system, f1 in printed.items())
+    yield f"- **Not run** on {NAMES[corpus]}: {', '.join(names)}."
+    for system in printed:
+        command = f"python benchmarks/run_grid.py CORPORA --systems {system} --corpora {corpus}"
+        needs = " --character-lm FOLDER" if system == "contextual-strings" else ""
+        cost = core_hours(system, corpus, results)
+        yield f"    - `{command} --seeds 0{needs}` costs about {cost:.1f} core-hours."
+
+
 def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
     yield f"\n## {table.title}\n\nOn the {table.split} sets. {table.substitutes}\n"
-    rows, missing = [], defaultdict(list)
+    rows, missing = [], defaultdict(dict)
     for column, corpus in enumerate(table.corpora):
+        cells = {system: cells_of(results, system, corpus) for system in table.rows}
+        compared = {c.variant for s, own in cells.items() if s != table.reference for c in own}
         for system, figures in table.rows.items():
             printed = f"{figures[column]:.2f}" if figures[column] else ""
-            cells = cells_of(results, system, corpus)
-            rows += [row(table, cell, printed, results) for cell in cells]
-            if not cells:
-                missing[corpus].append(f"`{system}`" + (printed and f" ({printed})"))
+            # A system's shorter runs are there only to be compared with another's.
+            shown = [c for n, c in enumerate(cells[system]) if not n or c.variant in compared]
+            shown = shown if system == table.reference else shown[:1]
+            rows += [row(table, cell, printed, results) for cell in shown]
+            if not shown:
+                missing[corpus][system] = printed
     if rows:
         yield "| Corpus | System | Paper | Entity F1 | Token F1 | Seeds | *p* | Changed |"
         yield from ("|---" * 8 + "|", *rows, "")
     for corpus, systems in missing.items():
-        yield f"- **Not run** on {NAMES[corpus]}: {', '.join(systems)}."
+        yield from missing_lines(corpus, systems, results)
+    if table.figure:
+        yield f"\n![{table.title}](figures/{table.figure}.svg)"
+
+
+def recurring_lines(results: Results) -> Iterator[str]:
+    yield RECURRING
+    cells = [cell for s in plan.CONTEXT_SYSTEMS for cell in cells_of(results, s, "conll-en")[:1]]
+    for cell in cells:
+        runs, key = results[cell], "test_recurring_f1"
+        columns = [f"`{cell.system}`" + " †" * (cell == cells[0]), runs[0]["test_recurring_names"]]
+        columns += [spread([run[key] for run in runs]), len(runs)]
+        yield f"| {' | '.join(map(str, columns))} | {p_value(runs, results[cells[0]], key)} |"
 
 
 def page(results: Results) -> str:
-    lines = (line for table in plan.TABLES for line in table_lines(table, results))
-    return INTRODUCTION + "\n".join(lines).replace("\n\n\n", "\n\n").rstrip() + "\n"
-
-
-def draw(results: Results) -> None:
-    from plots import figure
-
-    points = [
-        (f"{system}, {NAMES[corpus]}", printed[column], results[cells[0]])
-        for table in plan.TABLES
-        if table.split == "test"
-        for column, corpus in enumerate(table.corpora)
-        for system, printed in table.rows.items()
-        if printed[column] and (cells := cells_of(results, system, corpus))
-    ]
-    points = list({point[0]: point for point in points}.values())[::-1]
-    with figure("tables", (7, 1.2 + 0.28 * len(points))) as axes:
-        names = [name for name, _, _ in points]
-        axes.scatter([paper for _, paper, _ in points], names, marker="|", s=120, label="Paper")
-        for key, label, marker in (
-            ("test_f1", "Entity F1", "o"),
-            ("test_token_f1", "Token F1", "x"),
-        ):
-            ours = [mean(run[key] for run in runs) for _, _, runs in points]
-            axes.scatter(ours, names, marker=marker, label=label)
-        axes.set_xlabel("Test F1")
-        axes.legend(frameon=False)
+    lines = [line for table in plan.TABLES for line in table_lines(table, results)]
+    text = INTRODUCTION + "\n".join([*lines, *recurring_lines(results)])
+    return text.replace("\n\n\n", "\n\n").rstrip() + "\n"
 
 
 if __name__ == "__main__":
+    from grid.figures import draw
+
     (DOCS / "tables.md").write_text(page(stored_results()), "utf-8")
     draw(stored_results())

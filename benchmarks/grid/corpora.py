@@ -26,6 +26,15 @@ NAMES = {
     "scierc": "SciERC",
     "jnlpba": "JNLPBA",
 }
+TRAINING_TOKENS = {
+    "conll-en": 204_000,
+    "conll-de": 207_000,
+    "conll-nl": 203_000,
+    "wikigold": 27_000,
+    "ncbi": 136_000,
+    "scierc": 46_000,
+    "jnlpba": 444_000,
+}
 
 
 def read_splits(corpora: Path, name: str) -> Splits:

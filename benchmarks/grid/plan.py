@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from laminer.settings.presets import AmffSettings
+
 N_SEEDS = 10
 AMFF_CORPORA = ("conll-en", "ncbi", "scierc", "jnlpba")
 CONTEXT_CORPORA = ("conll-en", "conll-de", "conll-nl", "wikigold")
+CONTEXT_SYSTEMS = ("taglm", "word-context-only", "document-context-only", "multi-context")
 COLLABORATORS = {"conll-en": "ncbi", "ncbi": "jnlpba", "scierc": "ncbi", "jnlpba": "ncbi"}
 # English vectors and RoBERTa would be of little use to these.
 OTHER_LANGUAGES = ("conll-de", "conll-nl")
@@ -13,9 +16,14 @@ MULTILINGUAL = {
     "vectors": "google-bert/bert-base-multilingual-cased",
     "encoder": "FacebookAI/xlm-roberta-base",
 }
-# The published schedules take 40,000 to 1,400,000 steps on CoNLL-2003. With AMFF's optimiser
-# instead, Table 2 also compares architectures and not schedules.
-AS_AMFF = {"optimizer": "adam", "learning_rate": 1e-3, "batch_sentences": 16, "epochs": 25}
+# The published schedules take 40,000 to 1,400,000 steps on CoNLL-2003. Trained as `amff` is
+# instead, they make Table 2 compare architectures and not recipes.
+_RECIPE = (
+    "optimizer schedule learning_rate warmup_share average_decay wrong_tag_cost batch_sentences "
+    "group_by_length swap_names_prob capitals_prob n_frequent_words min_word_count"
+)
+AS_AMFF = AmffSettings().model_dump(include=set(_RECIPE.split()))
+AS_AMFF["epochs"] = AmffSettings.usual_epochs
 
 
 class System(NamedTuple):
@@ -30,6 +38,7 @@ class Table(NamedTuple):
     reference: str  # the system that t-tests hold the others against
     substitutes: str  # what the stored runs had in place of the paper's parts
     split: str = "test"
+    figure: str = ""  # the name of its plot
 
 
 def _amff(**settings: Any) -> System:
@@ -42,10 +51,10 @@ def _contexts(**settings: Any) -> System:
 
 SUBSETS = ("CG", "CL", "WG", "WL", "WG+CG", "WG+CG+CL")
 SENSITIVITIES = {
-    "dropout": (0.1, 0.3, 0.7),
-    "sentence_width": (50, 200, 300),
+    "dropout": (0.1, 0.5, 0.7),
+    "sentence_width": (50, 100, 200),
     "n_character_filters": (25, 100, 200),
-    "batch_sentences": (8, 32, 64),
+    "batch_sentences": (16, 64, 128),
 }
 LAMBDAS = (0.01, 0.05, 0.2, 0.5, 1.0)
 SYSTEMS = {
@@ -96,6 +105,7 @@ TABLES = [
             "contextual-strings": (92.74, 86.16, 62.28, 74.29),
             "transformer": (88.79, 86.63, 64.61, 75.24),
             "collabonet": (84.29, 80.95, 60.12, 77.38),
+            "amff-control": _NONE4,
             "amff-star": (92.80, 87.86, 62.17, 80.03),
             "amff-no-attention": (93.63, 88.46, 64.27, 79.72),
             "amff": (94.48, 92.11, 68.34, 80.51),
@@ -121,11 +131,12 @@ TABLES = [
     ),
     Table(
         "AMFF, Figure 3",
-        AMFF_CORPORA,
-        {"amff": _NONE4}
-        | {f"amff-{key}-{v}": _NONE4 for key, values in SENSITIVITIES.items() for v in values},
+        ("scierc",),
+        {"amff": (None,)}
+        | {f"amff-{key}-{v}": (None,) for key, values in SENSITIVITIES.items() for v in values},
         "amff",
-        _FOR_GLOVE,
+        "The paper varies these settings on all four corpora.",
+        figure="amff-figure-3",
     ),
     Table(
         "Multi-level contexts, Table 3 and Figure 3",
@@ -138,6 +149,7 @@ TABLES = [
         },
         "taglm",
         _FOR_OTHER_LANGUAGES,
+        figure="contexts-figure-3",
     ),
     Table(
         "Multi-level contexts, Tables 4 to 6, Figure 4 and footnote 3",
@@ -156,6 +168,7 @@ TABLES = [
         },
         "multi-context",
         _FOR_ELMO,
+        figure="contexts-figure-4",
     ),
     Table(
         "Laminer's own presets",
@@ -163,6 +176,13 @@ TABLES = [
         dict.fromkeys(("fast", "accurate"), (None,) * 7),
         "fast",
         "Each has the settings that a user gets, apart from the language.",
+    ),
+    Table(
+        "Larger encoders",
+        ("conll-en",),
+        dict.fromkeys(("accurate", "accurate-large", "accurate-modern"), (None,)),
+        "accurate",
+        "Each encoder is frozen.",
     ),
     Table(
         "The second paper's models on SciERC",

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from laminer.settings import PRESETS
+
 
 class Cell(NamedTuple):
     system: str
@@ -33,3 +35,15 @@ def read_results(folder: Path) -> Results:
         variant = "" if path.parent == folder else path.parent.name
         results[Cell(system, corpus, variant)].append(json.loads(path.read_text()))
     return dict(results)
+
+
+def cells_of(results: Results, system: str, corpus: str) -> list[Cell]:
+    """With each variant of the settings, the longest runs first."""
+    cells = [cell for cell in results if (cell.system, cell.corpus) == (system, corpus)]
+    return sorted(cells, key=lambda cell: -n_epochs(results[cell][0]))
+
+
+def n_epochs(run: dict[str, Any]) -> int:
+    if "curves" in run:
+        return len(run["curves"]["loss"])
+    return run["settings"].get("epochs") or PRESETS[run["preset"]].usual_epochs

@@ -197,7 +197,7 @@ class AmffSettings(PaperSettings):
     network = "laminer.models.amff:AmffNetwork"
     paper_vectors = "GloVe"
     if_absent = {"use_shape": False, "use_unknown_vector": False}
-    usual_epochs = 15
+    usual_epochs = 14
 
     batch_sentences: Natural = 32
     group_by_length: bool = True
@@ -221,8 +221,8 @@ class AmffSettings(PaperSettings):
     character_lstm_width: Width = 25  # per direction
     attention_width: Width = 50
     n_character_filters: Width = 50
-    sentence_width: Width = 100  # per direction
-    dropout: Share = 0.5
+    sentence_width: Width = 144  # per direction
+    dropout: Share = 0.3
     word_dropout: Share = 0.0
     attended_dropout: Share = 0.2
     blank_vector_prob: Share = 0.05
