@@ -24,6 +24,8 @@ _RECIPE = (
 )
 AS_AMFF = AmffSettings().model_dump(include=set(_RECIPE.split()))
 AS_AMFF["epochs"] = AmffSettings.usual_epochs
+# The second paper's three learning rates, each until dev F1 stands still, within its 30 epochs
+STOP_EARLY = {"patience": 2}
 
 
 class System(NamedTuple):
@@ -46,7 +48,7 @@ def _amff(**settings: Any) -> System:
 
 
 def _contexts(**settings: Any) -> System:
-    return System("multi-context", settings)
+    return System("multi-context", STOP_EARLY | settings)
 
 
 SUBSETS = ("CG", "CL", "WG", "WL", "WG+CG", "WG+CG+CL")
@@ -58,7 +60,8 @@ SENSITIVITIES = {
 }
 LAMBDAS = (0.01, 0.05, 0.2, 0.5, 1.0)
 SYSTEMS = {
-    **{name: System(name, {}) for name in ("fast", "accurate", "amff", "taglm", "multi-context")},
+    **{name: System(name, {}) for name in ("fast", "accurate", "amff")},
+    **{name: System(name, STOP_EARLY) for name in ("taglm", "multi-context")},
     **{name: System(name, AS_AMFF) for name in ("bilstm-crf", "bilstm-cnn", "neural-ner")},
     "contextual-strings": System("contextual-strings", AS_AMFF),
     "transformer": System("transformer", {}),
@@ -70,7 +73,7 @@ SYSTEMS = {
     "amff-no-attention": _amff(use_attention=False),
     **{f"amff-{parts}": _amff(components=parts.split("+")) for parts in SUBSETS},
     **{f"amff-{k}-{v}": _amff(**{k: v}) for k, values in SENSITIVITIES.items() for v in values},
-    "taglm-bert": System("taglm", {"encoder": "google-bert/bert-base-cased"}),
+    "taglm-bert": System("taglm", STOP_EARLY | {"encoder": "google-bert/bert-base-cased"}),
     "word-context-only": _contexts(use_document_context=False),
     "document-context-only": _contexts(use_word_context=False),
     **{f"document-{f}": _contexts(document_fusion=f) for f in ("concatenate", "add", "initialize")},

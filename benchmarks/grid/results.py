@@ -38,9 +38,8 @@ def read_results(folder: Path) -> Results:
 
 
 def cells_of(results: Results, system: str, corpus: str) -> list[Cell]:
-    """With each variant of the settings, the longest runs first."""
-    cells = [cell for cell in results if (cell.system, cell.corpus) == (system, corpus)]
-    return sorted(cells, key=lambda cell: -n_epochs(results[cell][0]))
+    """With each variant of the settings, the declared one first."""
+    return [cell for cell in results if (cell.system, cell.corpus) == (system, corpus)]
 
 
 def n_epochs(run: dict[str, Any]) -> int:

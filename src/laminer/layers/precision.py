@@ -20,7 +20,7 @@ def has_bfloat16(device: torch.device) -> bool:
     """Other CPUs emulate it, which is slower than float32."""
     if device.type != "cpu":
         return device.type == "cuda"
-    capabilities = torch.cpu.get_capabilities()
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot tell
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
