@@ -46,6 +46,7 @@ def test_a_gold_edge_inside_a_word_is_not_a_cut():
         ("ncbi-disease/conll-mtl/train.tsv", ["Oslo", "-", "based"]),
     ],
 )
+@pytest.mark.slow
 def test_real_corpora(data, name, expected):
     tokenizer = fit_tokenizer(laminer.read(data / "corpora" / name))
     assert split_text("Oslo-based", tokenizer).words == expected

@@ -79,6 +79,7 @@ def test_sentences(text, expected):
 
 
 @pytest.mark.parametrize("piece", ["x.", "e\u0301", "👍🏽\u200d"])
+@pytest.mark.slow
 def test_millions_of_joints_do_not_exhaust_the_pattern_engine(piece):
     assert split_text(piece * 3_000_000 + " Oslo", NEWS).words[-1] == "Oslo"
 

@@ -15,7 +15,7 @@ import regex
 
 from laminer.documents import Document
 from laminer.text.alignment import trimmed_span
-from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenizerSettings, split_text
+from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenizerSettings, is_punctuation, split_text
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +41,15 @@ def fit_tokenizer(
         for sentence in document.sentences or ()
     ]
     default = TokenizerSettings(abbreviations=tuple(sorted(_ABBREVIATIONS.split())))
-    tokenizer = inherited or (_imitate(sentences, default) if sentences else default)
+    names = (entity.text for document in documents for entity in document.entities)
+    tokenizer = inherited or dataclasses.replace(
+        _imitate(sentences, default) if sentences else default,
+        restore_words=True,
+        separate_items=True,
+        punctuation_entities=False,
+    )
+    if any(map(is_punctuation, names)):
+        tokenizer = dataclasses.replace(tokenizer, punctuation_entities=True)
     raw = [document for document in documents if document.sentences is None and document.entities]
     stride = 1 + sum(len(document.text) for document in raw) // _SAMPLE_CHARACTERS
     fitted = _reach_edges(raw[::stride], tokenizer)
@@ -126,13 +134,18 @@ def _finer_settings(tokenizer: TokenizerSettings) -> Iterator[TokenizerSettings]
     yield dataclasses.replace(tokenizer, prefixes="")
     yield dataclasses.replace(tokenizer, links=False)
     yield dataclasses.replace(tokenizer, repeats=False)
+    yield dataclasses.replace(tokenizer, restore_words=False)
+    yield dataclasses.replace(tokenizer, separate_items=False)
 
 
 def _hidden_edges(documents: Sequence[Document], tokenizer: TokenizerSettings) -> int:
+    """Edges inside a token, and entities that a boundary cuts in two."""
     hidden = 0
     for document in documents:
         tokens = split_text(document.text, tokenizer)
         starts, ends = np.array([trimmed_span(entity) for entity in document.entities]).T
         hidden += np.isin(starts, tokens.starts, invert=True).sum()
         hidden += np.isin(ends, tokens.ends, invert=True).sum()
+        boundaries = tokens.starts[tokens.block_starts]
+        hidden += (boundaries.searchsorted(starts, "right") < boundaries.searchsorted(ends)).sum()
     return int(hidden)

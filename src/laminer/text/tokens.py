@@ -1,7 +1,7 @@
 """The tokenizer: stored settings, applied alike in training and tagging."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +9,7 @@ import regex
 from numpy.typing import NDArray
 
 from laminer.documents import Document, Sentences
+from laminer.text.layout import item_boundaries, restore_words
 from laminer.text.sentences import find_sentence_starts
 
 Indices = NDArray[np.int64]
@@ -46,6 +47,10 @@ class TokenizerSettings:
     links: bool = True  # a web address is one token
     repeats: bool = True  # -- and ... are one token each
     characters: bool = False  # every character is a token, whatever the above say
+    # Models whose manifests lack the next three were trained and measured without them.
+    restore_words: bool = False  # &amp; is read as &, and a word hyphenated at a line end as one
+    separate_items: bool = False  # no entity crosses a tab, or a line break in a list of names
+    punctuation_entities: bool = True  # in raw text, an entity may be punctuation alone, such as @
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Tokens:
     ends: Indices
     spacing: Indices
     sentence_starts: Indices  # the first token of each sentence, given or guessed
-    block_starts: Indices  # those that no entity crosses: given sentences, or paragraphs
+    block_starts: Indices  # those that no entity crosses: given sentences, paragraphs or items
 
     def __len__(self) -> int:
         return len(self.words)
@@ -71,6 +76,15 @@ def tokenize(document: Document, tokenizer: TokenizerSettings) -> Tokens:
 
 
 def split_text(text: str, tokenizer: TokenizerSettings) -> Tokens:
+    if not (tokenizer.restore_words and (restored := restore_words(text))):
+        return _split(text, tokenizer)
+    tokens = _split(restored.text, tokenizer)
+    return replace(
+        tokens, starts=restored.original(tokens.starts), ends=restored.original(tokens.ends)
+    )
+
+
+def _split(text: str, tokenizer: TokenizerSettings) -> Tokens:
     # Letting go of the interpreter lock for each token would cost more than finding it.
     # The parts are gap, token, gap, ..., token, gap.
     parts = token_pattern(tokenizer).split(text, concurrent=False)
@@ -85,11 +99,14 @@ def split_text(text: str, tokenizer: TokenizerSettings) -> Tokens:
     breaks_before[:1] = 2
     spacing[breaks_before > 0] = LINE_BREAK
     # One line break may only wrap a line; a blank line ends a paragraph.
-    paragraph_starts = np.flatnonzero(breaks_before > 1)
     starts_sentence = breaks_before > 1
+    if tokenizer.separate_items and (boundaries := item_boundaries(text, line_breaks)):
+        items = np.searchsorted(starts, boundaries)
+        starts_sentence[items[items < len(words)]] = True
+    block_starts = np.flatnonzero(starts_sentence)
     starts_sentence[find_sentence_starts(text, starts)] = True
     sentence_starts = np.flatnonzero(starts_sentence)
-    return Tokens(words, starts, ends, spacing, sentence_starts, paragraph_starts)
+    return Tokens(words, starts, ends, spacing, sentence_starts, block_starts)
 
 
 def _given_tokens(text: str, sentences: Sentences) -> Tokens:
@@ -155,3 +172,7 @@ def token_pattern(tokenizer: TokenizerSettings) -> regex.Pattern[str]:
         choices.append(r"\.\.++|--++")
     choices.append(_SYMBOL)
     return regex.compile(rf"(?=\S)({'|'.join(choices)})", regex.V1)
+
+
+def is_punctuation(text: str) -> bool:
+    return all(unicodedata.category(character)[0] in "PZ" for character in text)

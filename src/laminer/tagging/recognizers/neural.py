@@ -20,7 +20,7 @@ from laminer.features.quantization import Floats
 from laminer.tagging.explanation import Explainer
 from laminer.tagging.recognizers import Recognizer
 from laminer.text.overlaps import distinct, properly_nested
-from laminer.text.tokens import TokenizerSettings, Tokens, tokenize
+from laminer.text.tokens import UNKNOWN_SPACE, TokenizerSettings, Tokens, is_punctuation, tokenize
 
 _BATCH_SCORES = 1_000_000  # tokens × tags, which bounds memory under many labels
 
@@ -139,9 +139,13 @@ class NeuralRecognizer(Recognizer):
                 strict=True,
             ):
                 (number, text, tokens, _), shift, _, own = chains[owner]
-                if first in own:
-                    a, b = tokens.starts.item(shift + first), tokens.ends.item(shift + stop - 1)
+                a, b = tokens.starts.item(shift + first), tokens.ends.item(shift + stop - 1)
+                if first in own and (text[a].isalnum() or self._allows(text[a:b], tokens)):
                     found[number].append(Entity(a, b, labels[label], text=text[a:b], score=score))
+
+    def _allows(self, name: str, tokens: Tokens) -> bool:
+        are_given = tokens.spacing[0] == UNKNOWN_SPACE
+        return self.tokenizer.punctuation_entities or are_given or not is_punctuation(name)
 
 
 def _passages(batch: list[_Piece]) -> list[Passage]:
