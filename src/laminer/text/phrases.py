@@ -13,6 +13,8 @@ T = TypeVar("T")
 # The finest words there are, so that `Oslo` is found in `Oslo-based` whatever a model's tokens.
 _WORDS = TokenizerSettings("", "", clitics=False, initials=False, links=False, repeats=False)
 _ASCII_WORDS = re.compile(r"[A-Za-z0-9]+|[!-~]")  # the same words, several times faster
+# Latin words between single spaces, which are in normal form already. Most phrases are such.
+_PLAIN = re.compile(r"(?:[A-Za-z0-9À-ÖØ-öø-ÿ]++(?: (?=.)|\Z))++")
 
 
 class PhraseTable(Generic[T]):
@@ -26,7 +28,8 @@ class PhraseTable(Generic[T]):
         for word in words[1:]:
             self._values.setdefault(key, ())
             key = f"{key} {word}"
-        if value not in (known := self._values.get(key, ())):
+        known = self._values.setdefault(key, (value,))
+        if value not in known:
             self._values[key] = (*known, value)
 
     def matches(
@@ -55,12 +58,10 @@ class PhraseMatcher(Generic[T]):
         self._match_case = match_case
         self._table: PhraseTable[tuple[str, T]] = PhraseTable()
         for phrase, value in entries:
-            if phrase.isascii():
-                words = _ASCII_WORDS.findall(phrase)
-            else:
-                words = list(map(normal_form, token_pattern(_WORDS).findall(phrase)))
-            if words:
-                self._table.add(list(map(str.casefold, words)), ("".join(words), value))
+            if _PLAIN.fullmatch(phrase):
+                self._table.add(phrase.casefold().split(" "), (phrase, value))
+            elif words := list(map(normal_form, _word_pattern(phrase).findall(phrase))):
+                self._table.add(list(map(str.casefold, words)), (" ".join(words), value))
 
     def find(self, document: Document) -> list[tuple[int, int, T]]:
         """From the left, each longest match. None leaves a paragraph or a given sentence."""
@@ -77,8 +78,7 @@ class PhraseMatcher(Generic[T]):
 
     def find_all(self, text: str) -> Iterator[tuple[int, int, T]]:
         """Every match, including those that overlap or span a blank line."""
-        pattern: Any = _ASCII_WORDS if text.isascii() else token_pattern(_WORDS)
-        words = list(pattern.finditer(text))
+        words = list(_word_pattern(text).finditer(text))
         for first, stop, value in self._matches([word[0] for word in words], ()):
             yield words[first].start(), words[stop - 1].end(), value
 
@@ -87,9 +87,13 @@ class PhraseMatcher(Generic[T]):
     ) -> Iterator[tuple[int, int, T]]:
         words = list(map(normal_form, words))
         for first, stop, listed in self._table.matches(list(map(str.casefold, words)), boundaries):
-            written = "".join(words[first:stop])
+            written = " ".join(words[first:stop])
             fitting = [value for spelling, value in listed if spelling == written]
             if not fitting and not self._match_case:
                 fitting = [v for s, v in listed if s.islower() or not written.islower()]
             if fitting:
                 yield first, stop, fitting[0]
+
+
+def _word_pattern(text: str) -> Any:
+    return _ASCII_WORDS if text.isascii() else token_pattern(_WORDS)
