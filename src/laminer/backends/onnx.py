@@ -1,5 +1,6 @@
 """Running a stored model's graphs in ONNX Runtime."""
 
+import ctypes
 import os
 from collections.abc import Sequence
 from functools import lru_cache
@@ -37,17 +38,29 @@ class OnnxBackend:
         self._vocabulary, self._lexicon = folder.vocabulary(), folder.lexicon()
         self._encoder_text = folder.encoder_text() if "encoder" in self._graphs else None
         self.concurrent_batches = 1 if self._window_settings.by_sentence else threads
-        sharing = {"encoder": threads, "context": threads // self.concurrent_batches}
-        self._sessions = {
-            name: open_session(folder.read(graph.file), sharing.get(name, 1), device)
-            for name, graph in self._graphs.items()
-        }
+        self._threads = {"encoder": threads, "context": threads // self.concurrent_batches}
+        self._sessions = {name: self._open(name) for name in self._graphs}
+        self._process = os.getpid()
         shapes = {given.name: given.shape for given in self._sessions["word"].get_inputs()}
         self._spells_any_length = not isinstance(shapes.get("characters", [0])[-1], int)
         self._word_states = WordCache(self._encode_words, CACHED_WORDS)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopened, self._arguments
+
+    def _open(self, name: str) -> Any:
+        folder, _, device, _ = self._arguments
+        return open_session(
+            folder.read(self._graphs[name].file), self._threads.get(name, 1), device
+        )
+
+    def _reopen_after_fork(self) -> None:
+        """A session's threads are not in a forked child, and it may wait for them forever."""
+        for name in [name for name in self._graphs if self._threads.get(name, 1) > 1]:
+            # Freeing the old session would wait for them too.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._sessions[name]))
+            self._sessions[name] = self._open(name)
+        self._process = os.getpid()
 
     def features(self, passages: Sequence[Passage]) -> Arrays:
         with fork_barrier:
@@ -77,6 +90,8 @@ class OnnxBackend:
         return self._run("word", features)
 
     def _run(self, name: str, arrays: Arrays, wanted: list[str] | None = None) -> Arrays:
+        if self._process != os.getpid():
+            self._reopen_after_fork()
         graph = self._graphs[name]
         wanted = wanted or graph.outputs
         outputs = self._sessions[name].run(wanted, {key: arrays[key] for key in graph.inputs})
