@@ -85,8 +85,8 @@ def file(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def page():
-    """A page in Chromium."""
+def browser():
+    """Chromium. Playwright 1.66 starts a system's Firefox (153, 157) but cannot open a page."""
     from playwright.sync_api import expect, sync_playwright
 
     if not shutil.which("chromium"):
@@ -96,5 +96,11 @@ def page():
     offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
-        yield browser.new_page()
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page() as page:
+        yield page

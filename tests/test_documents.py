@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from toy import spans
 
@@ -25,6 +26,66 @@ def test_entities_are_ordered_and_quoted():
 def test_an_impossible_entity_is_refused(entity, cause):
     with pytest.raises(LaminerError, match=cause):
         Document("Oslo", (entity,))
+
+
+@pytest.mark.parametrize(
+    "entity",
+    [
+        (0, 4, "LOC"),
+        [np.int64(0), np.int64(4), "LOC"],
+        {"start": 0, "end": 4, "label": "LOC", "text": "Oslo"},
+        Entity(np.int32(0), np.int32(4), "LOC"),
+    ],
+)
+def test_entities_in_the_shapes_that_people_hold(entity):
+    [converted] = Document("Oslo won.", [entity]).entities
+    assert (converted, type(converted.end)) == (Entity(0, 4, "LOC", text="Oslo"), int)
+
+
+@pytest.mark.parametrize(
+    "entities",
+    [
+        None,
+        (0, 4, "LOC"),
+        {"entities": [(0, 4, "LOC")]},
+        ["LOC"],
+        [(0, 4)],
+        [("LOC", 0, 4)],
+        [(0, 4.5, "LOC")],
+        [{"start": 0, "end": 4}],
+        [Entity("0", "4", "LOC")],
+    ],
+)
+def test_any_other_shape_is_explained(entities):
+    with pytest.raises(LaminerError, match=r'such as \[\(0, 4, "LOC"\)\]'):
+        Document("Oslo won.", entities)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ([["New", "York"], [], ["Karl"]], [["B-LOC", "I-LOC"], [], ["B-PER"]]),
+        (["New", "York", "Karl"], ["B-LOC", "L-LOC", "U-PER"]),
+        ([[("New", "I-LOC"), ("York", "I-LOC"), ("Karl", "I-PER")]],),
+    ],
+)
+def test_from_tokens_with_tags(arguments):
+    assert spans(Document.from_tokens(*arguments)) == [(0, 8, "LOC"), (9, 13, "PER")]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "tags", "message"),
+    [
+        ([["Oslo", "won"]], [["B-LOC"]], r"Sentence 1 has 2 token\(s\), 1 tag"),
+        ([["Oslo"], ["won"]], [["B-LOC"]], r"2 sentence\(s\), and tags for 1"),
+        ([["Oslo"]], [[5]], "For numbers, give their names"),
+        ([["Oslo"]], ["B-LOC"], "a list of tags for each sentence"),
+        ([["Oslo", 7]], None, "each a list of tokens"),
+    ],
+)
+def test_tags_that_do_not_fit_their_tokens(tokens, tags, message):
+    with pytest.raises(LaminerError, match=message):
+        Document.from_tokens(tokens, tags=tags)
 
 
 def test_tokens_must_be_in_order():

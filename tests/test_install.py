@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_the_base_install_tags_without_pytorch(tmp_path, encoders):
     def run(*command, check=True):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=check)

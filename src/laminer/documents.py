@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import index
 from typing import Any, Self
 
 from laminer.errors import LaminerError, shorten
@@ -15,11 +16,16 @@ Sentences = tuple[tuple[Span, ...], ...]
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """`text[start:end]` of a document, with a label.
+    """A labelled span of a document's text.
 
-    `score` is the model's probability of exactly this span and label; gold entities have none.
-    `repaired` marks an entity read from tags that break their scheme, such as `O I-PER` in IOB2.
-    `line` is where its file states it, if that is not where the document starts.
+    Attributes:
+        start: The index of its first character.
+        end: The index after its last character.
+        label: Its type, such as "PER".
+        text: `document.text[start:end]`. A `Document` fills this in.
+        score: The model's probability of exactly this span and label. Gold entities have none.
+        repaired: Whether its tags broke their scheme, as `O I-PER` does in IOB2.
+        line: Where its file states it, if that is not where the document starts.
     """
 
     start: int
@@ -46,11 +52,18 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text and its entities, which may overlap and are ordered by (start, -end, label).
+    """A text and its entities, as in `Document("Oslo won.", [(0, 4, "LOC")])`. It is immutable.
 
-    `sentences` holds the offsets of each sentence's tokens if the text came tokenized.
-    `annotated` is False while nobody has looked for entities, which differs from finding none.
-    `labels` names the labels that were looked for; None means all of them.
+    Attributes:
+        text: The text, exactly as given.
+        entities: They may overlap, and are ordered by start, the longest first. Each may be given
+            as an `Entity`, as `(start, end, label)`, or as a dict with those three keys.
+        id: The identifier that its file or its maker gave it.
+        meta: Any other fields, which tagging keeps.
+        sentences: The offsets of each sentence's tokens, if the text came tokenized.
+        annotated: False while nobody has looked for entities, which differs from finding none.
+        labels: The labels that were looked for. None means all of them.
+        source: The file and line that it was read from.
     """
 
     text: str
@@ -67,6 +80,8 @@ class Document:
             raise LaminerError(f"A document's text must be a str, not {type(self.text).__name__}.")
         if len(self.text) > MAX_CHARACTERS:
             raise too_long(self.place)
+        if isinstance(self.entities, str | Mapping) or not isinstance(self.entities, Iterable):
+            raise self._misshapen(self.entities)
         entities = sorted(map(self._quoted, self.entities), key=_entity_order)
         object.__setattr__(self, "entities", tuple(entities))
         previous_end, length = 0, len(self.text)
@@ -80,9 +95,27 @@ class Document:
                 previous_end = end
 
     @classmethod
-    def from_tokens(cls, sentences: Iterable[Iterable[str]], **fields: Any) -> Self:
-        """Join tokens with spaces and sentences with line breaks. Tagging keeps these tokens."""
-        text, spans = join_tokens(sentences)
+    def from_tokens(
+        cls, sentences: Iterable[Iterable[Any]], tags: Iterable[Any] | None = None, **fields: Any
+    ) -> Self:
+        """Make a document of text that is already tokenized. Tagging keeps these tokens.
+
+        Its text has spaces between the tokens and line breaks between the sentences.
+
+        Args:
+            sentences: A list of tokens for each sentence, or a list of `(token, tag)` pairs.
+            tags: A list of tags such as "B-LOC" for each sentence, in any scheme. With tags, a
+                single sentence needs no outer list.
+            **fields: Other attributes of the document, such as `id`.
+        """
+        from laminer.text.tagged_tokens import entities_of_tags, tokens_and_tags
+
+        tokens, tags = tokens_and_tags(sentences, tags)
+        text, spans = join_tokens(tokens)
+        if tags is not None:
+            if "entities" in fields:
+                raise LaminerError("Give either tags or entities, not both.")
+            fields["entities"] = entities_of_tags(tags, spans)
         return cls(text, sentences=spans, **fields)
 
     @classmethod
@@ -121,8 +154,31 @@ class Document:
 
         return notebook_html(self)
 
+    def _misshapen(self, given: object) -> LaminerError:
+        return LaminerError(
+            f'{self.place}: give its entities as a list such as [(0, 4, "LOC")], of whole numbers '
+            f"and a label, not {given!r:.60}."
+        )
+
+    def _converted(self, given: Any) -> Entity:
+        try:
+            if isinstance(given, Entity):
+                return replace(given, start=index(given.start), end=index(given.end))
+            if isinstance(given, Mapping):
+                quoted = {key: given[key] for key in ("text", "score") if key in given}
+                start, end, label = given["start"], given["end"], given["label"]
+            else:
+                (start, end, label), quoted = given, {}
+            if isinstance(label, str) and isinstance(quoted.get("text", ""), str):
+                return Entity(index(start), index(end), label, **quoted)
+        except (TypeError, ValueError, KeyError):
+            pass
+        raise self._misshapen(given)
+
     def _quoted(self, entity: Entity) -> Entity:
         """Check an entity against the text, and fill in its own text if it has none."""
+        if not (isinstance(entity, Entity) and type(entity.start) is type(entity.end) is int):
+            entity = self._converted(entity)
         start, end = entity.start, entity.end
         if not 0 <= start < end <= len(self.text):
             raise LaminerError(
@@ -157,8 +213,6 @@ def join_tokens(sentences: Iterable[Iterable[str]]) -> tuple[str, Sentences]:
     """Make a text for tokens that came without one, and give their offsets in it."""
     lines, spans, offset = [], [], 0
     for sentence in sentences:
-        if isinstance(sentence, str):
-            raise LaminerError('Give a list of sentences, each a list of tokens: [["Hi", "."]].')
         # A blank token needs a character, or it would have no offsets of its own.
         if words := [word or " " for word in sentence]:
             lines.append(" ".join(words))

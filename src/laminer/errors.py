@@ -7,16 +7,17 @@ from contextlib import contextmanager
 
 PathLike = str | os.PathLike[str]
 
+_LINE_BREAK = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class LaminerError(Exception):
-    """A problem that the user can mend. The message names its place and the remedy."""
+    """Raised for any mistake in the input. The message says where it is and how to fix it."""
 
 
 def printable(text: str) -> str:
-    """A user's text without control codes and lone surrogates."""
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+    """A user's text with plain line breaks, and without control codes and lone surrogates."""
+    return _UNPRINTABLE.sub("\ufffd", _LINE_BREAK.sub("\n", text))
 
 
 def shorten(text: str, limit: int = 40) -> str:

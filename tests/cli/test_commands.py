@@ -43,6 +43,7 @@ def test_files_keep_their_offsets_and_keys(tag, file):
     assert (second["id"], second["url"], second["text"]) == (4, "x", "Call Karl. \ud83c")
 
 
+@pytest.mark.slow
 def test_filters(tag):
     text = "Karl flew to Oslo."
     output = tag("--labels", "LOC", input=text).stdout
@@ -63,6 +64,7 @@ def test_every_given_token_gets_a_tag(tag, file):
 
 
 @pytest.mark.parametrize("line", ["Oslo won.\n", '{"text": "Oslo won."}\n'])
+@pytest.mark.slow
 def test_a_line_on_an_open_pipe_is_answered(toy_model, line):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen(toy.command("tag", "--model", toy_model), **pipes) as process:
@@ -73,11 +75,13 @@ def test_a_line_on_an_open_pipe_is_answered(toy_model, line):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_long_pipe_keeps_every_line_in_order(tag):
     lines = [f"Oslo won {number}" for number in range(3000)]
     assert [record["text"] for record in records(tag(input="\n".join(lines)).stdout)] == lines
 
 
+@pytest.mark.slow
 def test_a_reader_that_leaves_early_causes_a_quiet_exit(toy_model, file):
     with (
         file("Oslo won.\n" * 20_000, "a.txt").open() as source,
@@ -93,6 +97,7 @@ def test_a_reader_that_leaves_early_causes_a_quiet_exit(toy_model, file):
         assert process.stderr.read() == b""
 
 
+@pytest.mark.slow
 def test_a_late_fault_keeps_earlier_output(tag, file, tmp_path):
     source = file('{"text": "Oslo won."}\n{"text": ', "a.jsonl")
     result = tag(source)
@@ -113,12 +118,14 @@ def test_the_input_is_never_the_output(tag, file):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.slow
 def test_a_full_disk(tag):
     assert_one_error(tag("--text", "Oslo", "-o", "/dev/full"), "No space left")
     with open("/dev/full", "w") as full:  # noqa: PTH123
         assert_one_error(tag("--text", "Oslo", stdout=full), "No space left")
 
 
+@pytest.mark.slow
 def test_mistakes_get_one_message(tag, file, tmp_path):
     assert_one_error(tag("Oslo won"), "no file Oslo won", "--text")
     assert_one_error(tag(file(b"K\xf6ln", "a.txt")), "line 1", "--encoding")
@@ -141,6 +148,7 @@ def test_text_and_labels_are_never_markup():
     assert "[/red]" in render_scores(laminer.evaluate([document], [document]))
 
 
+@pytest.mark.slow
 def test_evaluate_a_model_and_its_predictions(tag, toy_model, tmp_path):
     gold = tmp_path / "gold.conll"
     laminer.write([marked("[Karl|PER] flew to [Oslo|ORG].")], gold)
@@ -155,6 +163,7 @@ def test_evaluate_a_model_and_its_predictions(tag, toy_model, tmp_path):
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["train", "--help"], ["tag", "--text", "Oslo"]])
+@pytest.mark.slow
 def test_no_training_library_is_imported(arguments):
     result = run(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}

@@ -36,6 +36,7 @@ def test_categories_match_apart():
     ]
 
 
+@pytest.mark.slow
 def test_a_list_decides_names_that_nothing_else_can(file):
     names = toy.invented_names(500)
     documents = [

@@ -1,11 +1,19 @@
 """The server's page, in Chromium."""
 
+import threading
+
 import pytest
+from on_screen import (
+    MIXED,
+    assert_each_paragraph_has_its_direction,
+    assert_on_separate_lines,
+    colours,
+)
 from playwright.sync_api import expect
 
 from laminer import Document, Entity
 
-pytestmark = pytest.mark.xdist_group("page")
+pytestmark = [pytest.mark.xdist_group("page"), pytest.mark.slow]
 
 
 def submit(page, text):
@@ -14,6 +22,8 @@ def submit(page, text):
 
 
 class Nested:
+    labels = ("<i>ORG</i>", "TAG", "NAME", "NEXT")
+
     def tag_many(self, texts, options):
         found = (0, 11, "<i>ORG</i>"), (0, 3, "TAG"), (3, 7, "NAME"), (11, 12, "NEXT")
         return [Document(text, tuple(Entity(*e, score=0.5) for e in found)) for text in texts]
@@ -54,3 +64,49 @@ def test_a_token_nested_entities_and_refusals(page, serving):
         submit(page, "x" * 100)
         expect(page.get_by_role("status")).to_contain_text("at most 100 bytes")
         expect(page.locator("#marked")).to_be_hidden()
+
+
+def test_directions_and_control_characters(page, url):
+    page.goto(url)
+    submit(page, MIXED)
+    expect(page.get_by_role("status")).to_contain_text("entit")
+    assert_each_paragraph_has_its_direction(page.locator("#marked"))
+    submit(page, "one\ftwo\vthree")
+    expect(page.locator("#marked")).to_contain_text("three")
+    assert_on_separate_lines(page.locator("#marked"), ["one", "two", "three"])
+
+
+def test_colours_are_those_of_other_pages_and_the_legend_filters(page, url, english):
+    text = "Mara Voss left Microsoft and flew to Oslo."
+    page.set_content(english.tag(text)._repr_html_())
+    expected = colours(page.locator("mark"))
+    page.goto(url)
+    for each, status in (("They flew to Oslo.", "1 entity"), (text, "3 entities")):
+        submit(page, each)
+        expect(page.get_by_role("status")).to_have_text(status)
+    assert colours(page.locator("#marked mark")) == expected
+    assert len(set(expected)) == 3
+    page.get_by_role("checkbox", name="ORG").uncheck()
+    assert page.locator("#marked mark").all_text_contents() == ["Mara Voss", "Oslo"]
+    assert page.locator("tbody tr").count() == 2
+
+
+def test_the_page_tells_of_a_frozen_server_and_of_an_edited_text(page, serving):
+    thawed = threading.Event()
+
+    class Frozen(Nested):
+        def tag_many(self, texts, options):
+            thawed.wait(120)
+            return super().tag_many(texts, options)
+
+    with serving(Frozen()) as url:
+        page.goto(url)
+        page.evaluate("() => { const wait = setTimeout; setTimeout = (then) => wait(then, 50); }")
+        submit(page, "<b>Acme</b>! won")
+        expect(page.get_by_role("status")).to_have_text("The server has not answered yet.")
+        thawed.set()
+        expect(page.get_by_role("status")).to_have_text("4 entities")
+    page.get_by_label("Text").fill("Another text")
+    expect(page.get_by_role("status")).to_have_text("The text has changed since it was tagged.")
+    page.get_by_label("Text").fill("<b>Acme</b>! won")
+    expect(page.get_by_role("status")).to_have_text("4 entities")

@@ -54,6 +54,8 @@ def assert_as_library(record, document):
 class Gate:
     """A tagger that notes its batches, holds them until it is opened, and fails on "fail"."""
 
+    labels = ()
+
     def __init__(self, tagger=None):
         self.tagger, self.batches, self.opened = tagger, [], threading.Event()
 

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import onnxruntime
@@ -86,3 +89,27 @@ def test_a_missing_model(tmp_path):
 def test_cuda_never_falls_back_in_silence(toy_model):
     with pytest.raises(LaminerError, match="CUDA is not usable"):
         laminer.load(toy_model, device="cuda")
+
+
+def test_cuda_libraries_are_preloaded_before_a_session_opens(toy_model, monkeypatch):
+    calls, session = [], onnxruntime.InferenceSession
+
+    def on_the_cpu(graph, options, providers):
+        calls.append(providers)
+        return session(graph, options, ["CPUExecutionProvider"])
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: calls.append("preload"))
+    monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
+    with pytest.raises(LaminerError, match="CUDA is not usable"):
+        laminer.load(toy_model, device="cuda")
+    assert calls == ["preload", ["CUDAExecutionProvider"]]
+
+
+@pytest.mark.slow
+def test_an_install_made_of_symbolic_links(tmp_path):
+    package = Path(laminer.__file__).parent
+    shutil.copytree(package, tmp_path / "laminer", copy_function=os.symlink)
+    script = "import laminer; print(laminer.__file__, laminer.load().tag('Oslo won.').entities)"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed.startswith(str(tmp_path)) and "Oslo" in printed

@@ -163,6 +163,7 @@ def test_a_slip_in_a_local_path_does_not_go_to_the_hub(hub):
     assert ModelFolder.open("acme/ner", "main").commit == NEW
 
 
+@pytest.mark.slow
 def test_the_commands_take_a_revision(hub):
     text = next(d.text for d in laminer.read(STORED / "format-1.jsonl") if d.entities)
     arguments = "--model", "acme/ner", "--revision", "v/1", "--text", text
@@ -172,3 +173,12 @@ def test_the_commands_take_a_revision(hub):
     assert "OLD-" in scored.stdout
     missing = "--model", "acme/ner", "--revision", "v2", "--text", text
     assert "no such revision" in run("explain", *missing, env=hub.environment).stderr
+
+
+@pytest.mark.slow
+def test_compare_takes_a_revision_for_each_model_on_the_hub(hub, tmp_path):
+    laminer.write(laminer.read(STORED / "format-1.jsonl") * 10, gold := tmp_path / "gold.jsonl")
+    arguments = "compare", gold, "acme/ner", "acme/ner", "--json", "--revision", "v/1"
+    assert "one --revision for each" in run(*arguments, env=hub.environment).stderr
+    result = json.loads(run(*arguments, "--revision", "main", env=hub.environment).stdout)
+    assert (result["a"]["f1"], result["b"]["f1"]) == (0, 1)

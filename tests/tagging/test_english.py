@@ -29,6 +29,7 @@ def test_labels_and_size(english):
     assert sum(path.stat().st_size for path in (BUNDLED / "english").iterdir()) <= 30_000_000
 
 
+@pytest.mark.slow
 def test_accuracy_on_conll(english, data):
     gold = laminer.read(data / "corpora/conll2003-en/eng.testa")
     assert laminer.evaluate(gold, english.tag_many(gold)).f1 > 0.94

@@ -19,6 +19,7 @@ def test_the_memory_names_the_other_mentions_of_each_entity(tagger):
     assert sources[:3] == [set(), {second.start, third.start}, set()]
 
 
+@pytest.mark.slow
 def test_the_command(toy_model):
     arguments = ["explain", "--model", toy_model, "--text", "Call Karl. Meet Karl now."]
     assert "'Call Karl. Meet [Karl] now.'" in toy.run(*arguments).stdout

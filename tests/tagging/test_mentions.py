@@ -109,6 +109,7 @@ def test_a_plain_list_has_no_heading(file):
     assert read_phrases([file("Name\n", "X.txt")]) == [("Name", "X")]
 
 
+@pytest.mark.slow
 def test_the_command(file, toy_model):
     arguments = ["tag", "--model", toy_model, "--text", "Call Karl. so KARL and aspirin"]
     drugs = file("aspirin\n", "MEDICINE.txt")

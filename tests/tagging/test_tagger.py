@@ -21,6 +21,13 @@ PASSAGE_TOKENS, ROW_TOKENS = WindowSettings().passage_tokens, WindowSettings().r
 TEXTS = [document.text for document in toy.corpus(40, seed=2)]
 
 
+@pytest.fixture(
+    scope="module", params=["toy_model", pytest.param("trained_model", marks=pytest.mark.slow)]
+)
+def stored_or_trained(request):
+    return laminer.load(request.getfixturevalue(request.param))
+
+
 def filler(n_words):
     return "".join(itertools.islice(itertools.cycle(["and ", "so ", "on "]), n_words))
 
@@ -45,12 +52,13 @@ def filler(n_words):
     ],
     ids=ascii,
 )
-def test_exact_offsets(tagger, markup):
+def test_exact_offsets(stored_or_trained, markup):
     expected = marked(markup)
-    assert spans(tagger.tag(expected.text)) == spans(expected)
+    assert spans(stored_or_trained.tag(expected.text)) == spans(expected)
 
 
 @given(st.lists(st.sampled_from(["Oslo", "Mara Voss", " ", "\n", "\ud83c", "\0"]) | st.text()))
+@pytest.mark.slow
 def test_entities_are_slices_of_any_text(tagger, pieces):
     text = "".join(pieces)
     document = tagger.tag(text)
@@ -131,6 +139,7 @@ def test_threads_share_one_model(toy_model, monkeypatch):
             assert_same_entities(first, second)
 
 
+@pytest.mark.slow
 def test_memory_stays_flat_over_unseen_words(toy_model, monkeypatch):
     monkeypatch.setattr(onnx, "CACHED_WORDS", 2000)
     tagger, numbers = laminer.load(toy_model), itertools.count()

@@ -33,6 +33,10 @@ class Score:
     def f1(self) -> float:
         return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
 
+    def __str__(self) -> str:
+        rates = f"precision {100 * self.precision:.2f}, recall {100 * self.recall:.2f}"
+        return f"F1 {100 * self.f1:.2f}, {rates} ({self.gold:,} gold, {self.predicted:,} predicted)"
+
     def to_dict(self) -> dict[str, Any]:
         names = ("precision", "recall", "f1", "correct", "predicted", "gold")
         return {name: getattr(self, name) for name in names}
@@ -51,6 +55,11 @@ class Report(Score):
     level: str
     gold_repairs: int
     predicted_repairs: int
+
+    def __str__(self) -> str:
+        heading = f"{super().__str__()}, by {self.level} in {self.mode} mode"
+        width = max(map(len, self.by_label), default=0)
+        return "\n".join([heading, *(f"  {k:{width}}  {v}" for k, v in self.by_label.items())])
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

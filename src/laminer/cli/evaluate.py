@@ -13,7 +13,7 @@ from laminer.analysis.mistakes import name_keys
 from laminer.cli import options
 from laminer.cli.reading import Reading, reads_annotations
 from laminer.cli.scoring import Gold, GoldPath
-from laminer.cli.streams import check_files, write_standard_output
+from laminer.cli.streams import protect_inputs, write_standard_output
 from laminer.errors import LaminerError, printable
 from laminer.formats.io.outputs import write_file
 from laminer.store.catalogue import DEFAULT_MODEL
@@ -57,14 +57,12 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Score a model, or a file of predictions, against annotated text."""
-    from laminer.reports.findings import render_threshold
+    from laminer.reports.findings import render_threshold, threshold_for
     from laminer.reports.terminal import render_scores
 
     if (model or revision) is not None and predictions is not None:
         raise LaminerError("Give either --model or --predictions, not both.")
-    check_files(
-        [str(p) for p in (gold, predictions, *(train or ())) if p and p.exists()], report, None
-    )
+    protect_inputs(report, None, filter(None, [gold, predictions, *(train or ())]), model)
     truth = Gold(gold, reading | {"scheme": scheme})
     names = name_keys(d for path in train for d in truth.read_beside(path)) if train else None
     aims = {k: v for k, v in {"precision": precision, "recall": recall}.items() if v is not None}
@@ -84,7 +82,7 @@ def evaluate(
 
         title = f"{predictions or model or DEFAULT_MODEL} on {gold}"
         page = report_page(
-            title, result, truth.documents, guesses, names=names, with_near_misses=ranking
+            title, result, truth.documents, guesses, names=names, candidates=ranking, aims=aims
         )
         write_file([page], report)
         logger.info(f"Wrote {report}.")
@@ -94,7 +92,7 @@ def evaluate(
     for aim, wanted in aims.items():
         if ranking is None:
             raise LaminerError(f"--{aim} needs predictions, each with a score.")
-        point = (ranking.for_precision if aim == "precision" else ranking.for_recall)(wanted)
+        point = threshold_for(ranking, aim, wanted)
         fields[f"threshold_for_{aim}"] = point and point._asdict()
         shown += render_threshold(aim, wanted, point)
     write_standard_output([json.dumps(fields, indent=2) + "\n" if as_json else shown])

@@ -1,5 +1,6 @@
 """laminer tag"""
 
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -96,6 +97,8 @@ def tag(
             for group in as_they_arrive(from_files(paths)):
                 yield from tag_many(group)
 
+    if output is not None:  # so that finished documents are kept, as they are after Ctrl-C
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if output is not None and not text and mirror.is_wanted(paths, output):
         mirror.write(paths, output, results, format=to, scheme=scheme, overwrite=overwrite)
     elif output is not None:

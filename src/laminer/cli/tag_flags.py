@@ -56,4 +56,4 @@ def rule_files(flags: TagFlags) -> list[Path]:
 
 def read_tag_options(flags: TagFlags, encoding: str = "utf-8") -> TagOptions:
     rules = {n: labels_by_phrase(read_phrases(flags[n] or (), encoding)) for n in RULE_OPTIONS}
-    return TagOptions(**flags | rules)
+    return TagOptions().updated(flags | rules)

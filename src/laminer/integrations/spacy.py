@@ -153,7 +153,8 @@ class _AlignedGroup(SpanGroup):
         if len(self.doc) != self._n_tokens and len(self) == len(self._places):
             self._n_tokens = len(self.doc)
             for index, place in enumerate(self._places):
-                self[index] = self.doc.char_span(*place, alignment_mode="expand")
+                span = self.doc.char_span(*place, alignment_mode="expand")
+                self[index] = span  # type: ignore[index]
 
     def __getitem__(self, index: int) -> Span:
         self._align()

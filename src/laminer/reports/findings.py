@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from laminer.analysis.comparison import CONFIDENCE, Change, Comparison
-from laminer.analysis.confidence import Point
+from laminer.analysis.confidence import Point, Ranking
 from laminer.analysis.suspects import Suspect
 from laminer.documents import Entity
 from laminer.errors import printable, shorten
@@ -51,6 +51,10 @@ def render_suspects(suspects: Sequence[Suspect], top: int) -> str:
     more = f" These are the first {top:,}; --top shows more." if len(suspects) > top else ""
     lines.append(f"The models disagree with the labels in {len(suspects):,} place(s).{more}")
     return printable("\n".join(lines)) + "\n"
+
+
+def threshold_for(ranking: Ranking, aim: str, wanted: float) -> Point | None:
+    return (ranking.for_precision if aim == "precision" else ranking.for_recall)(wanted)
 
 
 def render_threshold(aim: str, wanted: float, point: Point | None) -> str:

@@ -1,7 +1,7 @@
 """Self-contained HTML pages: tagged documents, and the report of an evaluation."""
 
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -14,17 +14,21 @@ from laminer.analysis.scores import Report
 from laminer.documents import Document, Entity
 from laminer.errors import printable
 from laminer.formats.options import WriteOptions
-from laminer.reports.highlight import marked_html
+from laminer.reports.colours import INK
+from laminer.reports.findings import threshold_for
+from laminer.reports.highlight import Legend, marked_html
 
-_MOST_MISTAKES = 200  # of each kind
 _MOST_CONFUSED_LABELS = 30
 _CONTEXT_CHARACTERS = 60
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _CURVE_POINTS = 300
+_USUAL_PRECISIONS = (0.95, 0.98, 0.99)
 
 
 def write_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
-    marked = ((d.id, Markup(marked_html(d.text, d.entities))) for d in documents)
-    return _templates().get_template("documents.html").generate(documents=marked)
+    legend = Legend()
+    marked = ((d.id, Markup(marked_html(d.text, d.entities, legend.marker))) for d in documents)
+    return _templates().get_template("documents.html").generate(documents=marked, legend=legend)
 
 
 def report_page(
@@ -34,19 +38,22 @@ def report_page(
     predicted: Sequence[Document],
     *,
     names: Container[int] | None,
-    with_near_misses: Ranking | None,
+    candidates: Ranking | None,
+    aims: Mapping[str, float],
 ) -> str:
-    """`names` are those of the training data, as `mistakes.name_key` gives them."""
-    outcomes = list(mistakes.outcomes(gold, predicted))
-    surest_first = sorted(outcomes, key=lambda o: -((o.predicted and o.predicted.score) or 0))
-    counts = Counter(outcome.kind for outcome in outcomes)
-    kinds = [
-        (kind, counts[kind], [_shown(o) for o in _first(surest_first, kind)])
-        for kind in mistakes.KINDS
-    ]
+    """The report of an evaluation.
+
+    `names` are those of the training data, as `mistakes.name_key` gives them. `candidates` also
+    has the low-scoring spans, and `aims` maps "precision" or "recall" to the wanted rate.
+    """
+    outcomes, legend = list(mistakes.outcomes(gold, predicted)), Legend()
+    outcomes.sort(key=lambda outcome: -((outcome.predicted and outcome.predicted.score) or 0))
+    kinds = {k: [_shown(o, legend) for o in outcomes if o.kind == k] for k in mistakes.KINDS}
     frequent = sorted(report.by_label, key=lambda label: -report.by_label[label].gold)
     ranking = Ranking.of(gold, predicted)
-    curve = (with_near_misses or ranking).curve() if ranking else []
+    candidates = ranking and (candidates or ranking)
+    curve = candidates.curve() if candidates else []
+    goals = dict.fromkeys([*aims.items(), *(("precision", rate) for rate in _USUAL_PRECISIONS)])
     return (
         _templates()
         .get_template("report.html")
@@ -55,38 +62,52 @@ def report_page(
             report=report,
             n_documents=sum(document.annotated for document in gold),
             kinds=kinds,
+            legend=legend,
             confused_labels=sorted(frequent[:_MOST_CONFUSED_LABELS]),
             confusions=mistakes.confusions(outcomes),
             familiarity=None if names is None else mistakes.by_familiarity(gold, predicted, names),
             ranking=ranking,
             curve=curve[:: 1 + len(curve) // _CURVE_POINTS] + curve[-1:],
             thresholds=_usual_thresholds(curve),
+            aims=aims,
+            goals=[(*g, threshold_for(candidates, *g)) for g in sorted(goals) if candidates],
         )
     )
 
 
-def _first(outcomes: Iterable[mistakes.Outcome], kind: str) -> list[mistakes.Outcome]:
-    return [outcome for outcome in outcomes if outcome.kind == kind][:_MOST_MISTAKES]
-
-
-def _shown(outcome: mistakes.Outcome) -> dict[str, Any]:
+def _shown(outcome: mistakes.Outcome, legend: Legend) -> dict[str, Any]:
     document, both = outcome.document, [e for e in (outcome.gold, outcome.predicted) if e]
-    first, last = min(e.start for e in both), max(e.end for e in both)
-    start, end = max(first - _CONTEXT_CHARACTERS, 0), last + _CONTEXT_CHARACTERS
+    text, first, last = document.text, min(e.start for e in both), max(e.end for e in both)
+    start, end = max(first - _CONTEXT_CHARACTERS, 0), min(last + _CONTEXT_CHARACTERS, len(text))
     if start:  # from the start of a word
-        start = max(start, document.text.find(" ", start, first) + 1)
-    if end < len(document.text) and (space := document.text.rfind(" ", last, end)) > 0:
+        start = max(start, text.find(" ", start, first) + 1)
+    if end < len(text) and (space := text.rfind(" ", last, end)) > 0:
         end = space
+    # Only its own paragraph, as the next may run in the other direction
+    start = max([start, *(gap.end() for gap in _BLANK_LINE.finditer(text, start, first))])
+    end = min([end, *(gap.start() for gap in _BLANK_LINE.finditer(text, last, end))])
 
     def in_context(entity: Entity) -> Markup:
-        return Markup(marked_html(document.text, [entity], start, min(end, len(document.text))))
+        return Markup(marked_html(text, [entity], legend.marker, start, end))
 
     return {
-        "place": document.places_at([first])[0],
+        "place": _place(outcome, first),
+        "classes": " ".join(sorted({legend.key(entity.label) for entity in both})),
         "gold": outcome.gold and in_context(outcome.gold),
         "predicted": outcome.predicted and in_context(outcome.predicted),
         "score": outcome.predicted and outcome.predicted.score,
     }
+
+
+def _place(outcome: mistakes.Outcome, offset: int) -> str:
+    document, source = outcome.document, outcome.document.source
+    if outcome.gold and outcome.gold.line:
+        return str(document.place_of(outcome.gold))
+    if source and source.token_lines:
+        return str(document.places_at([offset])[0])
+    # A file that gives each entity a line of its own has none for a spurious one.
+    is_whole_file = source and source.line == 1 and any(e.line for e in document.entities)
+    return f"{source.path if source and is_whole_file else document.place}, character {offset}"
 
 
 def _usual_thresholds(curve: Sequence[Point]) -> list[Point]:
@@ -109,4 +130,5 @@ def _templates() -> Environment:
     )
     templates.filters["percent"] = lambda rate: f"{100 * rate:.1f}"
     templates.filters["number"] = "{:,}".format
+    templates.globals["ink"] = INK
     return templates

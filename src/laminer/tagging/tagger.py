@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from laminer.documents import Document, Entity
@@ -41,7 +42,7 @@ class Tagger:
     ) -> None:
         self.recognizers = tuple(recognizers)
         self.name = name
-        self._folder = folder
+        self.folder = folder
         for recognizer in self.recognizers:
             if not (hasattr(recognizer, "recognize") and hasattr(recognizer, "labels")):
                 raise LaminerError(
@@ -71,6 +72,10 @@ class Tagger:
         Returns:
             The text with its entities.
         """
+        if not isinstance(text, str | Document):
+            raise LaminerError(
+                f"tag takes a string or a Document, not {text!r:.60}. For several, call tag_many."
+            )
         (document,) = self.tag_many([text], options, **changes)
         return document
 
@@ -90,10 +95,15 @@ class Tagger:
         """
         if isinstance(texts, str | Document):
             raise LaminerError("tag_many takes several texts. For one, call tag.")
+        if hasattr(texts, "columns"):
+            raise LaminerError('tag_many takes texts, not a table. Give one column: table["text"]')
+        if not isinstance(options, TagOptions):
+            raise LaminerError(
+                f'Give options by name, as in labels=["PER"], or a TagOptions; not {options!r:.60}.'
+            )
         options = options.updated(changes)
         self.check_options(options)
-        documents = (text if isinstance(text, Document) else Document(text) for text in texts)
-        return _tagged(documents, (*self.recognizers, *options.recognizers), options)
+        return _tagged(_documents(texts), (*self.recognizers, *options.recognizers), options)
 
     def check_options(self, options: TagOptions) -> None:
         """Compile the options' rules, and refuse a label that nothing can give."""
@@ -138,12 +148,29 @@ class Tagger:
 
     def saved_form(self) -> ModelFolder:
         """The model's files, for those who store them in their own way."""
-        if self._folder is None:
+        if self.folder is None:
             raise LaminerError(
                 "Only a tagger from `load` or `train` can be saved, as a model folder holds no "
                 "code. Save that one, and add your own recognizers after loading it."
             )
-        return self._folder
+        return self.folder
+
+
+def _documents(texts: Any) -> Iterator[Document]:
+    is_series = hasattr(texts, "iloc")  # its rows have names of their own
+    try:
+        rows = texts.items() if is_series else enumerate(texts)
+    except TypeError:
+        raise LaminerError(f"tag_many takes several texts, not {texts!r:.60}.") from None
+
+    def document(row: object, text: Any) -> Document:
+        if not isinstance(text, str | Document):
+            place = f"Row {row!r:.60}" if is_series else f"The item at index {row}"
+            remedy = 'texts.fillna("")' if is_series else 'a string, which may be ""'
+            raise LaminerError(f"{place} is {text!r:.60}, not a text. Give {remedy}.")
+        return text if isinstance(text, Document) else Document(text)
+
+    return starmap(document, rows)
 
 
 def _labels_of(recognizers: Iterable[Recognizer]) -> tuple[str, ...]:
@@ -162,7 +189,8 @@ def _tagged(
         except Exception as error:
             failures.append(error)
 
-    policy, labels = MergePolicy(recognizers, options), options.labels
+    policy = MergePolicy(recognizers, options)
+    labels = None if options.labels is None else frozenset(options.labels)
     own, *copies = _copies(until_failure(), len(recognizers) + 1)
     streams = [
         iter(recognizer.recognize(copy, policy.min_score))
@@ -171,7 +199,7 @@ def _tagged(
     for document in own:
         predictions = list(map(_next_prediction, streams, recognizers))
         entities = tuple(policy.merge(document, predictions))
-        yield replace(document, entities=entities, annotated=True, labels=labels)  # type: ignore[arg-type]
+        yield replace(document, entities=entities, annotated=True, labels=labels)
     if failures:
         raise failures[0]
 

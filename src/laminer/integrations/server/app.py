@@ -3,6 +3,8 @@
 import asyncio
 import base64
 import hashlib
+import html
+import json
 import re
 import secrets
 from importlib.metadata import version
@@ -18,6 +20,7 @@ from laminer.errors import LaminerError, printable
 from laminer.integrations.server import schemas
 from laminer.integrations.server.batching import Batcher, is_large
 from laminer.integrations.server.requests import MAX_TEXTS, Limits, read_request
+from laminer.reports.colours import label_colours
 from laminer.tagging.options import DEFAULT_OPTIONS, TagOptions
 from laminer.tagging.tagger import Tagger
 
@@ -28,7 +31,9 @@ def create_app(
     # FastAPI's pages of documentation would load scripts from other hosts.
     app = FastAPI(title="Laminer", version=version("laminer"), docs_url=None, redoc_url=None)
     small, large, in_hand = Batcher(tagger), Batcher(tagger), 0
-    page = files(__package__).joinpath("page.html").read_text("utf-8")
+    labels = [*tagger.labels, *(label for r in defaults.recognizers for label in r.labels)]
+    colours = html.escape(json.dumps(list(label_colours(labels).items())))
+    page = files(__package__).joinpath("page.html").read_text("utf-8").replace("{colours}", colours)
     page_headers = {"Content-Security-Policy": _content_policy(page)}
     body = {"application/json": {"schema": schemas.request_schema()}}
 

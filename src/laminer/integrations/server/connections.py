@@ -13,7 +13,7 @@ from typing import Any
 from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-Peer = tuple[str, int]
+Peer = tuple[Any, ...]  # host and port
 
 
 class Connections:
