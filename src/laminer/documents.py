@@ -136,7 +136,7 @@ class Document:
         return f"Document {shorten(self.text) if self.id is None else repr(self.id)}"
 
     def place_of(self, entity: Entity) -> Source | str:
-        """Where a message should send the user to mend one of its entities."""
+        """Where a message should send the user to fix one of its entities."""
         if self.source is None:
             return self.place
         return Source(self.source.path, entity.line or self.source.line, self.source.unit)

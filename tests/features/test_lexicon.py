@@ -48,7 +48,7 @@ def test_a_list_decides_names_that_nothing_else_can(file):
     assert laminer.evaluate(documents[400:], tagger.tag_many(documents[400:])).f1 > 0.95
 
 
-def test_a_lexicon_follows_a_finer_token_rule():
+def test_a_lexicon_follows_a_finer_tokenizer():
     lexicon = Lexicon.build([("co-trimoxazole", "drug")], TokenizerSettings(), False)
     assert (
         lexicon.recut(TokenizerSettings(word_joiners="")).match(["co", "-", "trimoxazole"]).sum()

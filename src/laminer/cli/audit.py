@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options, run_options
-from laminer.cli.reading import Reading, reads_annotations
-from laminer.cli.streams import write_standard_output
+from laminer.cli.shared import options, run_options
+from laminer.cli.shared.reading import Reading, reads_annotations
+from laminer.cli.shared.streams import write_standard_output
 from laminer.formats import read_annotated
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import ReadOptions

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options
-from laminer.cli.reading import Reading, reads_annotations
-from laminer.cli.streams import write_standard_output
+from laminer.cli.shared import options
+from laminer.cli.shared.reading import Reading, reads_annotations
+from laminer.cli.shared.streams import write_standard_output
 from laminer.errors import LaminerError
 from laminer.formats.problems import UNREADABLE
 

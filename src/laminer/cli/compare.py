@@ -7,10 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options
-from laminer.cli.reading import Reading, reads_annotations
-from laminer.cli.scoring import Gold, GoldPath
-from laminer.cli.streams import write_standard_output
+from laminer.cli.shared import options
+from laminer.cli.shared.reading import Reading, reads_annotations
+from laminer.cli.shared.scoring import Gold, GoldPath
+from laminer.cli.shared.streams import write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError
 from laminer.store.catalogue import BUNDLED_MODELS

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from laminer import formats
-from laminer.cli import options
-from laminer.cli.reading import Reading, reads_annotations
-from laminer.cli.streams import check_files, write_standard_output
+from laminer.cli.shared import options
+from laminer.cli.shared.reading import Reading, reads_annotations
+from laminer.cli.shared.streams import check_files, write_standard_output
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import ReadOptions
 

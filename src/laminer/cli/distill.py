@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options, run_options
-from laminer.cli.reading import Reading, reads_text
+from laminer.cli.shared import options, run_options
+from laminer.cli.shared.reading import Reading, reads_text
 from laminer.settings import parse_assignments
 from laminer.training.recipes import distillation
 

@@ -10,10 +10,10 @@ from typer import Option
 from laminer.analysis import scores
 from laminer.analysis.confidence import LOWEST_SCORE, Ranking
 from laminer.analysis.mistakes import name_keys
-from laminer.cli import options
-from laminer.cli.reading import Reading, reads_annotations
-from laminer.cli.scoring import Gold, GoldPath
-from laminer.cli.streams import protect_inputs, write_standard_output
+from laminer.cli.shared import options
+from laminer.cli.shared.reading import Reading, reads_annotations
+from laminer.cli.shared.scoring import Gold, GoldPath
+from laminer.cli.shared.streams import protect_inputs, write_standard_output
 from laminer.errors import LaminerError, printable
 from laminer.formats.io.outputs import write_file
 from laminer.store.catalogue import DEFAULT_MODEL

@@ -9,9 +9,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from laminer import formats
-from laminer.cli import options
-from laminer.cli.reading import Reading, reads_text
-from laminer.cli.streams import write_standard_output
+from laminer.cli.shared import options
+from laminer.cli.shared.reading import Reading, reads_text
+from laminer.cli.shared.streams import write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError, printable, shorten
 from laminer.formats.options import ReadOptions

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from laminer.cli import options
-from laminer.cli.tag_flags import TagFlags, read_tag_options, takes_tag_options
+from laminer.cli.shared import options
+from laminer.cli.shared.tag_flags import TagFlags, read_tag_options, takes_tag_options
 from laminer.errors import LaminerError, needs_extra
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.tagging.loading import load

@@ -10,10 +10,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from laminer import formats
-from laminer.cli import options
-from laminer.cli.reading import Reading, reads_text
-from laminer.cli.streams import as_they_arrive, check_files, protect_inputs, write_standard_output
-from laminer.cli.tag_flags import TagFlags, read_tag_options, rule_files, takes_tag_options
+from laminer.cli.shared import options
+from laminer.cli.shared.reading import Reading, reads_text
+from laminer.cli.shared.streams import (
+    as_they_arrive,
+    check_files,
+    protect_inputs,
+    write_standard_output,
+)
+from laminer.cli.shared.tag_flags import TagFlags, read_tag_options, rule_files, takes_tag_options
 from laminer.documents import Document
 from laminer.formats import mirror
 from laminer.formats.io.inputs import STANDARD_INPUT

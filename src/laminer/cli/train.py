@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from laminer.cli import options, run_options
-from laminer.cli.reading import Reading, reads_annotations
+from laminer.cli.shared import options, run_options
+from laminer.cli.shared.reading import Reading, reads_annotations
 from laminer.settings import DEFAULT_PRESET, PRESETS, parse_assignments
 from laminer.training import api
 

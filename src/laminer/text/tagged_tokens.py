@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from laminer.documents import Entity, Sentences
 from laminer.errors import LaminerError
 from laminer.text.schemes import decode_tags
 
@@ -36,10 +35,12 @@ def tokens_and_tags(sentences: Any, tags: Any) -> tuple[Rows, Rows | None]:
     return rows, tags
 
 
-def entities_of_tags(tags: Iterable[Sequence[str]], sentences: Sentences) -> list[Entity]:
-    """`sentences` has no entry for an empty one."""
+def entities_of_tags(
+    tags: Rows, sentences: Iterable[Sequence[tuple[int, int]]]
+) -> list[tuple[int, int, str]]:
+    """`sentences` holds the tokens' offsets, and has no entry for an empty sentence."""
     return [
-        Entity(spans[chunk.start][0], spans[chunk.end - 1][1], chunk.label)
+        (spans[chunk.start][0], spans[chunk.end - 1][1], chunk.label)
         for own, spans in zip(filter(None, tags), sentences, strict=True)
         for chunk in decode_tags(own)
     ]

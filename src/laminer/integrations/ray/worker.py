@@ -83,7 +83,7 @@ def tag_shard(shard: Shard, job: Job, output: Output) -> None:
         unit = "line" if job.format == "jsonl" else "row"
         raise LaminerError(
             f"The worker died {MAX_ATTEMPTS} times on {shard.name}, which starts at {shard.path}, "
-            f"{unit} {shard.first}. Give the workers more memory, or mend those records."
+            f"{unit} {shard.first}. Give the workers more memory, or remove its largest records."
         )
     started = time.process_time()
     errors: list[dict[str, Any]] = []

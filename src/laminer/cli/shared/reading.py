@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from laminer.cli.options import with_flags
+from laminer.cli.shared.options import with_flags
 from laminer.errors import LaminerError
 from laminer.formats.registry import READABLE
 

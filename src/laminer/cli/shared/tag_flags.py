@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from laminer.cli.options import with_flags, with_parameters
+from laminer.cli.shared.options import with_flags, with_parameters
 from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.tagging.options import RULE_OPTIONS, TagOptions
 
