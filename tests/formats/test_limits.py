@@ -32,6 +32,7 @@ DOCUMENTS = [Document("Oslo won."), Document("Lima lost.")]
         ("a.json.gz", '[{"text": "a"}', " ", "a line may have at most"),
         ("a.json.gz", "[\n", " \n", "unpacks to more than"),
         ("a.jsonl.gz", '{"text": "a"}\n', " " * 99 + "\n", "white space may run"),
+        ("a.xml.gz", "<collection><passage>\n", "<a/>" * 99 + "\n", "500,000 elements"),
         ("a.py.gz", "DATA = [\n", "('a', {'entities': []}),\n", "literal may have at most"),
     ],
 )

@@ -109,6 +109,7 @@ FORMS = [
     ("a.csv", columns("doc1;{s};{w};NN;{t}", gap="")),
     ("a.csv", columns("{w},{t},{s}", gap="")),
     ("a.csv", columns("{s},{t},{w}", gap="")),
+    ("a.csv", columns("{s},{w},{t}", gap="").replace("\n", "\n\n", 1)),
     ("a.csv", columns("{w},{t},{s}", gap="", heading="word,tag,utterance\n")),
     ("a.csv", columns("{s},{w},{t}", gap="", heading="Satz,Wort,Klasse\n")),
     ("a.csv", columns("{w},{t}", heading="text,Entity\n")),
@@ -217,9 +218,10 @@ FORMS = [
 
 @pytest.mark.parametrize(("name", "content"), FORMS, ids=range(len(FORMS)))
 def test_the_same_annotations_in_another_form(file, name, content):
-    documents = laminer.read(file(content, name))
-    assert (found(documents), [document.text for document in documents]) == (FOUND, TEXTS)
-    assert all(document.annotated for document in documents)
+    for line_end in ("\n", "\r\n", "\r"):
+        documents = laminer.read(file("\ufeff" + line_end.join(content.splitlines()), name))
+        assert (found(documents), [document.text for document in documents]) == (FOUND, TEXTS)
+        assert all(document.annotated for document in documents)
 
 
 @pytest.mark.parametrize(
@@ -237,6 +239,7 @@ def test_the_same_annotations_in_another_form(file, name, content):
         ("a.py", f"TRAIN = {PAIRS}\nTEST = {PAIRS}\n", r"\(TRAIN, TEST\)"),
         ("a.txt", "<PER>Mara</PER> won.\n<LOC>Oslo lost.\n", "line 2: .* not closed"),
         ("a.conll", "a (X*\nb *\nc (Y)\n", "line 1: .*no partner"),
+        ("a.csv", "tokens,tags\n['a' 'b' 'c,O O B-X\n", "not a whole list"),
         ("a.csv", "text,tags\na b c d,O O B-X\n", "4 tokens and 3 tags"),
         ("a.xml", '<doc>\n<entity start="0" end="4" type="LOC"/></doc>', "no text"),
     ],
@@ -256,6 +259,8 @@ def test_annotations_that_cannot_be_read_are_never_passed_over(file, name, conte
         ("a.txt", "Mail <mara@example.com> about <unk> if a < b and c > d.\n"),
         ("a.txt", "The/DT cat/NN sat/VBD down/RP\n"),
         ("a.txt", "Plan A\nPlan B\nPlan C\nPlan D\nPlan E\n"),
+        ("a.txt", "Plan B\n" * 5),
+        ("a.py", 'KEYS = ("entities", "spans")\n'),
         ("a.txt", "A B-52 flew over I-95. [Laughter] He said [sic] so [PER] left.\n"),
         ("a.py", "SIZES = [('a', 1), ('b', 2)]\n"),
     ],

@@ -16,6 +16,7 @@ from laminer.errors import LaminerError, PathLike
 from laminer.formats.labels import check_declared_paths
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import UNREADABLE, Kind, Problem, Problems
+from laminer.formats.reading import without_collection
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +83,7 @@ class CheckReport:
         }
 
 
+@without_collection()
 def check(data: PathLike | Iterable[Any], **options: Any) -> CheckReport:
     """Count the entities of annotated data, and list every problem with its place and remedy.
 

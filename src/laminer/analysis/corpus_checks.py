@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
-from laminer.analysis.batches import in_batches
 from laminer.documents import Document, Source
 from laminer.errors import shorten
 from laminer.formats.problems import Kind, Problems
+from laminer.text.joining import in_batches
 from laminer.text.phrases import PhraseMatcher
 from laminer.text.tokens import TokenizerSettings, tokenize
 

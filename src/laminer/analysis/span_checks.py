@@ -4,11 +4,11 @@ import logging
 from collections.abc import Sequence
 from itertools import pairwise
 
-from laminer.analysis.batches import in_batches
 from laminer.documents import Document, Entity, Span
 from laminer.errors import shorten
 from laminer.formats.problems import Kind, Problems
 from laminer.text.alignment import covered_tokens, crosses_block, trimmed_span
+from laminer.text.joining import in_batches
 from laminer.text.tokenizer_fitting import fit_tokenizer
 from laminer.text.tokens import tokenize
 

@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -69,15 +70,21 @@ def read(
     return read_whole(path, options)
 
 
-def read_whole(path: PathLike, options: ReadOptions) -> list[Document]:
-    # Documents hold no cycles, and looking for some among them takes a third of the time.
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Documents hold no cycles, and looking for some among them takes a third of the time."""
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return list(stream(path, options))
+        yield
     finally:
         if collecting:
             gc.enable()
+
+
+@without_collection()
+def read_whole(path: PathLike, options: ReadOptions) -> list[Document]:
+    return list(stream(path, options))
 
 
 def read_annotated(

@@ -15,6 +15,7 @@ import regex
 
 from laminer.documents import Document
 from laminer.text.alignment import trimmed_span
+from laminer.text.joining import in_batches
 from laminer.text.tokens import APOSTROPHES, HYPHENS, TokenizerSettings, is_punctuation, split_text
 
 logger = logging.getLogger(__name__)
@@ -109,6 +110,7 @@ def _imitate(sentences: list[list[str]], default: TokenizerSettings) -> Tokenize
 
 
 def _reach_edges(documents: Sequence[Document], tokenizer: TokenizerSettings) -> TokenizerSettings:
+    documents = [joined for joined, _ in in_batches(documents)]
     tolerance = _HIDDEN_SHARE * sum(len(document.entities) for document in documents)
     hidden = _hidden_edges(documents, tokenizer)
     while hidden > tolerance:

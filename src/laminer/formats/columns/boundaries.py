@@ -63,10 +63,18 @@ def numbers_groups(column: Sequence[str]) -> bool:
 def add_stated_ends(grid: Grid, words: list[str], layers: list[list[str]], used: set[int]) -> None:
     """Cut the grid's sentences where the columns that are not `used` say that one ends."""
     starts: set[int] = set()
-    if len(grid.sentences) == 1:
-        for index, first in enumerate(grid.first_row):
-            if index not in used and _DIGIT.search(first):
-                starts |= _group_starts(grid.columns[index])
+    for index, first in enumerate(grid.first_row):
+        if index in used or not _DIGIT.search(first):
+            continue
+        if len(grid.sentences) == 1:
+            starts |= _group_starts(grid.columns[index])
+        elif index < min(used) and numbers_groups(grid.columns[index]):
+            # Beside blank lines, ids count only before the tokens, and if they tell more.
+            starts |= changes(grid.columns[index]).keys()
+    if len(starts) > len(grid.sentences):
+        grid.sentences = [s for s in grid.sentences if s.first in starts or s.starts_document]
+    else:
+        starts = set()
     headings = list(map(plain, grid.headings))
     has_marks = "misc" in headings and len(headings) == len(grid.columns)
     marks = grid.columns[headings.index("misc")] if has_marks else []

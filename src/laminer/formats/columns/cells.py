@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from laminer.formats.io.inputs import with_plain_line_ends
+
 Offsets = NDArray[np.intp]
 
 
@@ -13,9 +15,7 @@ class Lines:
     """Lines without the spaces and tabs at their ends. The last one is always empty."""
 
     def __init__(self, text: str) -> None:
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self.data = text.encode("utf-8", "surrogatepass") + b"\n\n"
+        self.data = with_plain_line_ends(text).encode("utf-8", "surrogatepass") + b"\n\n"
         self.bytes = np.frombuffer(self.data, np.uint8)
         self.ends = np.flatnonzero(self.bytes == ord("\n"))
         self.starts = np.concatenate([[0], self.ends[:-1] + 1])

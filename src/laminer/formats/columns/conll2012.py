@@ -6,7 +6,7 @@ from laminer.documents import Document
 from laminer.errors import LaminerError, shorten
 from laminer.formats.columns import boundaries, tags, token_table
 from laminer.formats.format import Format
-from laminer.formats.io.inputs import InputFile
+from laminer.formats.io.inputs import InputFile, with_plain_line_ends
 from laminer.formats.options import ReadOptions
 
 _WORD, _ENTITIES = 3, 10
@@ -22,7 +22,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     words, cells, lines = list[str](), list[str](), list[int]()
     sentences: list[token_table.Sentence] = []
     part, after_break = None, True
-    for number, line in enumerate(boundaries.bounded_text(file, []).split("\n"), 1):
+    text = with_plain_line_ends(boundaries.bounded_text(file, []))
+    for number, line in enumerate(text.split("\n"), 1):
         if not (row := line.split()) or line.startswith(("#begin", "#end", "# ")):
             after_break = True
             continue

@@ -92,8 +92,12 @@ def _respelling(values: set[str]) -> dict[str, str] | None:
             for v in inside
             if (m := spelling.fullmatch(v))
         }
-        # Sizes and grades are single letters too, but they include no B or I.
-        if not any(p in "BI" or (p in "SU" and label) for p, label in parts.values()):
+        # Sizes and grades are single letters too, but they do not come with B, I and O.
+        positions = {position for position, _ in parts.values()}
+        typed = any(label for _, label in parts.values())
+        if not positions & set("BISU" if typed else "BI") or not (
+            typed or outside or {"B", "I"} <= positions
+        ):
             return None
         tags = {
             tag: f"{position}-{label or ONLY_LABEL}" for tag, (position, label) in parts.items()

@@ -10,7 +10,7 @@ from laminer.formats import names
 from laminer.formats.columns.tags import ONLY_LABEL
 from laminer.formats.format import Format
 from laminer.formats.inline.marked_text import MarkedText
-from laminer.formats.io.inputs import InputFile, suffix
+from laminer.formats.io.inputs import InputFile, suffix, with_plain_line_ends
 from laminer.formats.options import ReadOptions
 
 _USUAL_LABELS = {
@@ -57,7 +57,7 @@ _RASA_SECTION = re.compile(r"(?:##|\s*-) (intent|synonym|regex|lookup):|\w+:")
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    opening = file.opening()
+    opening = with_plain_line_ends(file.opening())
     is_prose = suffix(file.path) not in (".py", ".md") or bool(_RASA.search(opening))
     if _is_open_nlp(opening) or (is_prose and _brackets_in(opening)):
         return True
@@ -69,7 +69,7 @@ def detect(file: InputFile, options: ReadOptions) -> bool:
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
-    text = file.text()
+    text = with_plain_line_ends(file.text())
     marked = MarkedText(file.name)
     if _is_open_nlp(text):
         _read_open_nlp(text, marked)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, shorten
-from laminer.formats.columns import conll, token_table
+from laminer.formats.columns import boundaries, conll, token_table
 from laminer.formats.columns.grid import DOCUMENT_MARK, Grid
 from laminer.formats.columns.tags import is_tag, is_tag_column
 from laminer.formats.format import Format
-from laminer.formats.io.inputs import InputFile
+from laminer.formats.io.inputs import InputFile, with_plain_line_ends
 from laminer.formats.options import ReadOptions
 
 _SEPARATORS = "|/_\\"
@@ -44,7 +44,10 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     grid = Grid([[] for _ in range(2 if pattern else width)])
     starts, marked = True, False
     for number, line in enumerate(
-        file.text().replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
+        with_plain_line_ends(
+            boundaries.bounded_text(file, []) if one_per_line else file.text()
+        ).split("\n"),
+        1,
     ):
         if not (tokens := line.split()) or line.startswith(("# ", DOCUMENT_MARK)):
             starts, marked = True, marked or line.startswith(DOCUMENT_MARK)

@@ -133,6 +133,11 @@ def _without_fences(lines: Iterator[str]) -> Iterator[str]:
             yield from () if held else [line]
 
 
+def with_plain_line_ends(text: str) -> str:
+    """For formats whose offsets do not count the file's own characters."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def is_file(path: PathLike) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (pathlib raises for a name that is too long)
 

@@ -41,6 +41,7 @@ def _quietly() -> Iterator[None]:
 
 def cell_value(cell: str) -> Any:
     """The list or dict that a cell spells as JSON, Python or NumPy prints it; otherwise None."""
+    cell = cell.strip()
     if not cell.startswith(("[", "{")) or len(cell) > MAX_LITERAL:
         return None
     try:

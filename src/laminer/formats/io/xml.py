@@ -11,7 +11,9 @@ from laminer.errors import LaminerError
 from laminer.formats.io.inputs import InputFile
 
 _MAX_DEPTH = 200
-_MAX_PART = 5 * MAX_CHARACTERS  # of the file, for what is held in memory at once
+# For what is held in memory at once: one document, or the whole of a file that has no parts.
+_MAX_PART = 5 * MAX_CHARACTERS
+_MAX_ELEMENTS = 500_000
 
 
 class _Node(Element):
@@ -33,12 +35,19 @@ class _Builder(TreeBuilder):
         self.finished: list[Element] = []
         self._name, self._parts = name, parts
         self._open: list[Element] = []
+        self._held = 0
 
     def start(self, tag: str, attributes: dict[str, str], /) -> Element:
         element = super().start(tag, attributes)
         assert isinstance(element, _Node)
         element.line = self.line
         self._open.append(element)
+        self._held += 1
+        if self._held > _MAX_ELEMENTS:
+            raise LaminerError(
+                f"{self._name}, line {self.line}: a document in XML may have at most "
+                f"{_MAX_ELEMENTS:,} elements. Split it."
+            )
         if len(self._open) > _MAX_DEPTH:
             raise LaminerError(
                 f"{self._name}, line {self.line}: XML may be nested {_MAX_DEPTH} deep. Flatten it."
@@ -50,6 +59,7 @@ class _Builder(TreeBuilder):
         self._open.pop()
         if tag in self._parts or not self._open:
             self.finished.append(element)
+            self._held = 0
         if tag in self._parts and self._open:
             self._open[-1].remove(element)
         return element

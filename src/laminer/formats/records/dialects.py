@@ -28,6 +28,7 @@ from laminer.formats.records.fields import Record, too_deep
 from laminer.formats.records.stated import TWEET_KEYS, stated_in
 from laminer.formats.standoff import bioc
 
+_OUR_KEYS = {"id", "text", "entities"}
 _SURVEYED = 200  # records
 
 
@@ -117,7 +118,7 @@ def _surveyed(
 def _dialect(record: Any, options: ReadOptions, survey: spans.Survey) -> str:
     if not isinstance(record, dict):
         return "spacy" if isinstance(record, list) and len(record) == 2 else "jsonl"
-    if "laminer" in record:
+    if "laminer" in record or _is_plainly_ours(record, options):
         return "jsonl"
     if bioc.fits(record):
         return "bioc"
@@ -140,6 +141,18 @@ def _dialect(record: Any, options: ReadOptions, survey: spans.Survey) -> str:
     return _without_spans(record, options, survey)
 
 
+def _is_plainly_ours(record: dict[str, Any], options: ReadOptions) -> bool:
+    """A short cut for the commonest record."""
+    if options.layer or options.column or "text" not in record or record.keys() - _OUR_KEYS:
+        return False
+    listed = record.get("entities")
+    return not listed or (isinstance(listed, list) and _is_our_span(listed[0]))
+
+
+def _is_our_span(span: Any) -> bool:
+    return isinstance(span, dict) and "start" in span and "end" in span and "label" in span
+
+
 def _by_spans(
     record: dict[str, Any], keys: list[str], options: ReadOptions, survey: spans.Survey
 ) -> str:
@@ -152,8 +165,7 @@ def _by_spans(
     [key] = keys
     if (options.column or "text") not in record or not isinstance(record[key], list):
         return "spans"
-    first = record[key][0]
-    own = isinstance(first, dict) and {"start", "end", "label"} <= first.keys()
+    own = _is_our_span(record[key][0])
     if own and key == "spans" and ("answer" in record or "_input_hash" in record):
         return "prodigy"
     if spans.token_key(record, options):

@@ -121,6 +121,8 @@ def _documents(
             token_key = token_key or options.column or "tokens"
             own = _tags(record[tag_key]) or [] if tag_key else []
             if isinstance(text := record.get(token_key), str):
+                if re.match(r"""\s*\[\s*['"]""", text):
+                    raise LaminerError(f'{source}: "{token_key}" is not a whole list. Mend it.')
                 # Text without spaces, such as Chinese, has a tag for each character.
                 tokens = list(text) if len(text.split()) < len(own) == len(text) else text.split()
             else:

@@ -9,7 +9,7 @@ from laminer.documents import Source
 from laminer.errors import LaminerError
 from laminer.formats.columns import conll
 from laminer.formats.io import literals
-from laminer.formats.io.inputs import InputFile, suffix
+from laminer.formats.io.inputs import InputFile, suffix, with_plain_line_ends
 from laminer.formats.options import ReadOptions
 from laminer.formats.records.fields import Record, too_deep
 
@@ -119,7 +119,7 @@ def read_literal(file: InputFile, options: ReadOptions) -> Iterator[Record]:
 def _spread_records(text: str, start: Source) -> Iterator[Record]:
     """Values that take several lines each. An array stands for its items."""
     decoder, line, counted = json.JSONDecoder(), start.line, 0
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_plain_line_ends(text)
 
     def after_space(position: int) -> int:
         return match.end() if (match := _SPACE.match(text, position)) else position

@@ -216,8 +216,8 @@ def _grid(numbered: Iterable[Rows], headings: list[str], name: str) -> Grid:
     # Few cells are distinct, and sharing them keeps every later pass in the processor's cache.
     trimmed = cache(methodcaller("rstrip", " "))
     for rows, starts in numbered:
-        if [_FENCE] in rows:
-            rows = [[] if row == [_FENCE] else row for row in rows]
+        if any(row and row[0] == _FENCE for row in rows[-50:]):
+            rows = [[] if "".join(row) == _FENCE else row for row in rows]
         if width := width or next(filter(None, map(len, rows)), 0):
             if set(map(len, rows)) != {width}:
                 rows = list(map(_fitted, rows, repeat(width), repeat(name), starts))

@@ -33,7 +33,7 @@ def survey(head: Sequence[str], options: ReadOptions) -> Table:
         for delimiter in sorted(delimiters, key=lambda delimiter: -line.count(delimiter)):
             cells = [cell.strip().strip('"') for cell in line.split(delimiter)]
             present, below = set(map(names.plain, cells)), head[skipped + 1 :]
-            if not present & {*tokens, text} or any(map(is_tag, cells)):
+            if not present & {*tokens, text} or "o" in cells or any(map(is_tag, cells)):
                 continue
             delimiter = delimiter if delimiter in line else ","
             if _has_annotations(_parsed(below, delimiter)):
