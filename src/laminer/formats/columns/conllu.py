@@ -90,10 +90,11 @@ def _mentions(values: list[str], grid: Grid, file: InputFile) -> list[list[str]]
                 raise tags.unbalanced(file.name, grid.lines[row])
             if closes:
                 start, label = stack.pop()
-                chunks.append(Chunk(start, row + 1, label or tags.ONLY_LABEL))
+                chunks.append(Chunk(start, row + 1, label))
     for stack in filter(None, opened.values()):
         raise tags.unbalanced(file.name, grid.lines[stack[0][0]])
-    return tags.layers_of(chunks, len(values), file.name)
+    typed = [chunk for chunk in chunks if chunk.label]  # the others only show coreference
+    return tags.layers_of(typed, len(values), file.name) if typed else []
 
 
 def _written_rows(grid: Grid, layers: list[list[str]], joined: list[bool]) -> list[int]:

@@ -57,7 +57,7 @@ _RASA_SECTION = re.compile(r"(?:##|\s*-) (intent|synonym|regex|lookup):|\w+:")
 
 
 def detect(file: InputFile, options: ReadOptions) -> bool:
-    opening = with_plain_line_ends(file.opening())
+    opening = file.opening()
     is_prose = suffix(file.path) not in (".py", ".md") or bool(_RASA.search(opening))
     if _is_open_nlp(opening) or (is_prose and _brackets_in(opening)):
         return True

@@ -64,8 +64,8 @@ class InputFile:
         return [line[:_HEAD_LINE] for line in self._head]
 
     def opening(self) -> str:
-        """The first characters that are not white space."""
-        return "".join(self.head()).lstrip()[:_HEAD_CHARACTERS]
+        """The first characters that are not white space, with plain line ends."""
+        return with_plain_line_ends("".join(self.head()).lstrip()[:_HEAD_CHARACTERS])
 
     def first_row(self) -> str:
         """The first line that is neither blank nor a comment."""

@@ -15,6 +15,7 @@ from laminer.formats.records.fields import Record, too_deep
 
 _SPACE = re.compile(r"\s*")
 _OPENING = re.compile(r'(?:(?:\[\s*+){1,3}[\[{]|\{[ \r]*+\n)\s*+"')
+_LONG_LINE = 8000  # characters; such a record is known by its start
 _LONG_RECORD = re.compile(r'\{\s*+"[^"\n]*+"\s*+:')
 _LITERAL = r"""(?:\w++(?::[^=\n]++)?\s*+=\s*+)?(?:[\[({]\s*+(?:#.*+\s*+)*+)++u?['"](?!['"]{2})"""
 _PREAMBLE = r"(?:(?:#|import |from ).*+\s*+)*+"
@@ -29,7 +30,7 @@ def detect(file: InputFile, options: ReadOptions) -> bool:
     if _OPENING.match(opening := file.opening()):
         return True
     first = next((line for line in file.head() if not line.isspace()), "")
-    if len(first) > len(opening) > 1000 and _LONG_RECORD.match(opening):
+    if len(first) > _LONG_LINE and _LONG_RECORD.match(opening):
         return True
     try:
         return opening.startswith("{") and isinstance(json.loads(first), dict)
