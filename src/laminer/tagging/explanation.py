@@ -16,6 +16,7 @@ from laminer.documents import Document, Entity, Span
 from laminer.features.batches import WindowSettings
 from laminer.features.passages import Passage
 from laminer.features.vectors import Arrays
+from laminer.formats import entity_to_json
 from laminer.text.tokens import TokenizerSettings, tokenize
 
 # Keeps the mean of no occurrences at zero, and that of a few doubtful ones small.
@@ -48,7 +49,7 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         entities = [
-            {key: getattr(entity, key) for key in ("start", "end", "label", "text", "score")}
+            entity_to_json(entity)
             | {"evidence": {k: list(map(dataclasses.asdict, v)) for k, v in evidence.items()}}
             for entity, evidence in zip(self.document.entities, self.evidence, strict=True)
         ]

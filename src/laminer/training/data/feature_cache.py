@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from laminer.features.passages import Passage
 from laminer.features.quantization import Floats
+from laminer.formats.io.outputs import replacing
 from laminer.layers.encoders import Encoder
 from laminer.training.cache import cache_folder
 
@@ -74,7 +74,6 @@ class FeatureCache:
 
     def _store(self, path: Path, encoded: np.ndarray) -> None:
         size = encoded.nbytes + 128
-        partial = self._folder / f"{uuid.uuid4().hex}.partial"
         with suppress(OSError):  # without a cache, training is only slower
             while self._free_bytes < size and self._evictable:
                 _, freed, old = self._evictable.pop()
@@ -83,10 +82,6 @@ class FeatureCache:
                     self._free_bytes += freed
             if self._free_bytes >= size:
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-                try:
-                    with partial.open("wb") as file:
-                        np.save(file, encoded)
-                    partial.replace(path)
-                finally:
-                    partial.unlink(missing_ok=True)
+                with replacing(path) as file:
+                    np.save(file, encoded)
                 self._free_bytes -= size
