@@ -276,6 +276,19 @@ def test_text_that_only_resembles_annotations_is_read_as_it_is(file, name, conte
         ("a.conll", "A (Y(X*)\nB *)\nc *\n", [["A B", "Y"], ["A", "X"]]),
         ("a.txt", "<ORG>FC <LOC>A&amp;B</LOC></ORG> won", [["FC A&B", "ORG"], ["A&B", "LOC"]]),
         ("a.txt", "Take <drug>aspirin</drug> now.", [["aspirin", "drug"]]),
+        ("a.conll", "A (NP* (X*\nB *) *)\nc (VP*) *\n", [["A B", "X"]]),
+        ("a.tsv", "sentence\ttags\nMara won\tB-PER O\n", [["Mara", "PER"]]),
+        (
+            "a.json",
+            '{"text": "Oslo", "hits": [{"begin": 0, "end": 4, "value": "LOC"}]}',
+            [["Oslo", "LOC"]],
+        ),
+        (
+            "a.json",
+            '{"content": "a", "annotation": null}\n'
+            '{"content": "I", "annotation": [{"label": "X", "points": [{"start": 0, "end": 0}]}]}',
+            [["I", "X"]],
+        ),
         ("a.conll", "C# B-C#\nis O\n", [["C#", "C#"]]),
         ("a.csv", 'word,tag\n",O\nOslo,B-LOC\n",O\n', [["Oslo", "LOC"]]),
         ("a.tsv", 'text\ttags\n"Hi" said Mara\tO O B-PER\n', [["Mara", "PER"]]),

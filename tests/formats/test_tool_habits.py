@@ -35,6 +35,19 @@ def test_doccano_exports_a_file_for_each_member(file, tmp_path, caplog):
     assert not any(d.annotated for d in laminer.read(tmp_path, annotator="nobody")[:3])
 
 
+def test_label_studios_csv_with_names_of_its_own(file):
+    span = '"[{""start"": 0, ""end"": 4, ""labels"": [""PER""]}]"'
+    rows = ["annotation_id,annotator,id,who,review", "1,1,7,,Mara won", f"2,2,7,{span},Mara won"]
+    path = file("\n".join([*rows, "3,1,8,,None"]), "a.csv")
+    assert [(d.text, spans(d)) for d in laminer.read(path)] == [
+        ("Mara won", [(0, 4, "PER")]),
+        ("None", []),
+    ]
+    assert spans(laminer.read(path, annotator=1)[0]) == []
+    with pytest.raises(LaminerError, match="<Text>"):
+        laminer.read(file("\n".join(rows).replace("labels", "hypertextlabels"), "a.csv"))
+
+
 def test_older_predictions_beside_corrections_need_a_choice(file):
     old = {"text": "Oslo won", "entities": [{"start": 0, "end": 4, "label": "ORG"}]}
     path = file(lines(old | {"label": []}, old | {"label": [[0, 4, "LOC"]]}), "a.jsonl")

@@ -38,7 +38,7 @@ TAG_NAMES = listed(
 # The list of a record's spans, and the parts of one span.
 SPANS_NAMES = listed(
     "entities label labels spans annotations annotation ents ner mentions entity_mentions "
-    "named_entities entity_list entity_spans"
+    "named_entities entity_list entity_spans denotations"
 )
 START_NAMES = listed(
     "start start_offset begin start_char char_start start_idx start_index start_pos "
@@ -53,6 +53,6 @@ TOKEN_END_NAMES = listed("token_end end_token end_tok last_token end_word")
 LENGTH_NAMES = listed("length len")
 RANGE_NAMES = listed("span offsets offset indices position pos range char_span char_offset spans")
 LABEL_NAMES = listed(
-    "label labels entity_type entity_group entity_label type tag category class ner entity kind"
+    "label labels entity_type entity_group entity_label type tag category class ner entity obj kind"
 )
 QUOTE_NAMES = listed("text word mention entity_value entity_text surface quote span entity name")

@@ -51,7 +51,7 @@ def numbers_groups(column: Sequence[str]) -> bool:
     if not _DIGIT.search(column[0]) or is_tag(column[0]):
         return False
     ids = list(changes(column).values())
-    if len(ids) > 0.6 * len(column) or not all(_DIGIT.search(id or "") for id in ids):
+    if len(ids) > 0.8 * len(column) or not all(_DIGIT.search(id or "") for id in ids):
         return False
     # Sentence numbers may start again in each document.
     counting = all(id and id.isdecimal() and len(id) < 10 for id in ids) and all(

@@ -32,6 +32,8 @@ def with_heading_apart(grid: Grid, name: str, options: ReadOptions) -> Grid:
         return grid
     for cell, column in reversed(list(zip(first, grid.columns, strict=True))):
         below = set(column[1:])
+        if is_tag_column({cell, *below}):
+            return grid
         bare_labels = "O" in below and plain(cell) in LABEL_NAMES
         if cell not in below and (bare_labels or is_tag_column(below)):
             if could_be_tag(cell, below):

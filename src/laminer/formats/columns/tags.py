@@ -24,9 +24,11 @@ _SPELLINGS = [
     )
 ]
 _MISTYPED_TAG = re.compile(r"[-_0o]?|[BI]-|[BI]_.+|[bi]-.+")
-_STACK_SEPARATOR = re.compile(r"(?<!-)(?:\s*[#|+,;]\s*|\s+)(?=O(?:$|[#|+,;\s])|[BIESLUM]-.)")
+_STACK_SEPARATOR = re.compile(
+    r"(?<!-)(?: ?[#|+,;] ?(?=O(?:$|[#|+,;])|[BIESLUM]-.)| (?=[BIESLUM]-.))"
+)
 _BRACKETS = re.compile(r"((?:\([^()*]+)*)\*?(\)*)")
-_NOT_ENTITIES = re.compile(r"\((?:TOP|ROOT|S|NP|V|[CR]-\w+|A\d|ARG[\dM][\w-]*|\d+)[(*)]")
+_NOT_ENTITIES = re.compile(r"\((?:TOP|ROOT|S|[NVP]P|V|[CR]-\w+|A\d|ARG[\dM][\w-]*|\d+)[(*)]")
 _MAX_LAYERS = 100
 
 
@@ -43,11 +45,7 @@ def is_tag_column(cells: Iterable[str]) -> bool:
 def could_be_tag(value: str, others: set[str]) -> bool:
     """Whether a value above a column of tags is one of them, even if it is mistyped."""
     is_label = any(tag[2:] == value for tag in others)
-    return (
-        is_label
-        or is_tag_column({value, *others})
-        or bool(value and _MISTYPED_TAG.fullmatch(value))
-    )
+    return is_label or bool(value and _MISTYPED_TAG.fullmatch(value))
 
 
 def tag_layers(

@@ -82,10 +82,10 @@ def token_key(record: dict[str, Any], options: ReadOptions) -> str | None:
 
 
 def empty_holder(record: dict[str, Any], survey: Survey) -> str | None:
-    """The key at which a record says that it has no entities."""
+    """The key at which a record says that it has no entities or, with null, no annotation."""
     for key, value in record.items():
         usual = names.plain(key) in names.SPANS_NAMES
-        if key in survey.keys and value in ("", "[]", {}):
+        if key in survey.keys and value in (None, "", "[]", {}):
             return key
         if (usual or key in survey.keys) and stated_in(value, first_only=True) == []:
             return key
@@ -128,6 +128,7 @@ def read_record(record: Any, source: Source, options: ReadOptions, survey: Surve
         id=record.get("id"),
         meta=meta_of(record, options, used, key, *keys),
         sentences=sentences,
+        annotated=record[key] is not None,
         source=source,
     )
 

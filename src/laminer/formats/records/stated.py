@@ -111,6 +111,8 @@ def _item(item: Any) -> Iterator[Stated]:
     if not isinstance(item, dict):
         raise _NoSpanError
     label_key = names.find(item, names.LABEL_NAMES)
+    if label_key is None and isinstance(item.get("value"), str) and item["value"].isupper():
+        label_key = "value"  # as UIMA calls it
     labels = item[_needed(label_key)]
     labels = labels if isinstance(labels, list) else [labels]
     if not all(isinstance(label, str) or type(label) is int for label in labels):
@@ -121,7 +123,7 @@ def _item(item: Any) -> Iterator[Stated]:
         if not isinstance(part, dict):
             raise _NoSpanError
         quoted = (key for key, text in part.items() if isinstance(text, str) and key != label_key)
-        quote = part.get(names.find(quoted, names.QUOTE_NAMES) or "")
+        quote = part[key] if (key := names.find(quoted, names.QUOTE_NAMES)) else None
         edges = _edges(part, names.START_NAMES, names.END_NAMES) or next(
             filter(
                 None, (_range(v) for k, v in part.items() if names.plain(k) in names.RANGE_NAMES)

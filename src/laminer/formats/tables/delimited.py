@@ -192,12 +192,14 @@ def _text_column(first: dict[str, str], keys: list[str], options: ReadOptions) -
 def _decoded(record: dict[str, Any], options: ReadOptions) -> dict[str, Any]:
     """Cells that spell annotations, or the tokens beside them, become lists. Others stay text."""
     lists = {k: v for k, cell in record.items() if (v := literals.cell_value(cell)) is not None}
+    is_export = "annotation_id" in record  # of Label Studio, where a tag may have any name
     annotations = {
         key: value
         for key, value in lists.items()
         if key != options.column
         and (
-            names.plain(key) in _ANNOTATION_NAMES
+            is_export
+            or names.plain(key) in _ANNOTATION_NAMES
             or key == options.layer
             or is_annotation(record[key])
         )

@@ -33,6 +33,8 @@ def survey(head: Sequence[str], options: ReadOptions) -> Table:
         for delimiter in sorted(delimiters, key=lambda delimiter: -line.count(delimiter)):
             cells = [cell.strip().strip('"') for cell in line.split(delimiter)]
             present, below = set(map(names.plain, cells)), head[skipped + 1 :]
+            if {"annotationid", "annotator"} <= present and len(cells) > 2:  # from Label Studio
+                return Table(delimiter, skipped, "sentences", True)
             if not present & {*tokens, text} or "o" in cells or any(map(is_tag, cells)):
                 continue
             delimiter = delimiter if delimiter in line else ","
@@ -62,7 +64,11 @@ def is_annotation(cell: str) -> bool:
     """Whether one cell holds all the tags or spans of a text."""
     if (value := cell_value(cell)) is None:
         tags = _BETWEEN_TAGS.split(cell.strip(), 500)[:500]
-        return len(tags) > 2 and (all(map(is_tag, tags)) or ("O" in tags and is_tag_column(tags)))
+        # Two tags may also be those of one token in nested entities.
+        is_sentence = len(tags) > 2 or (
+            len(tags) == 2 and ("O" in tags or tags[0][1:] == tags[1][1:])
+        )
+        return is_sentence and (all(map(is_tag, tags)) or ("O" in tags and is_tag_column(tags)))
     if isinstance(value, list) and value and all(isinstance(tag, str) for tag in value):
         return all(map(is_tag, value)) or ("O" in value and is_tag_column(value))
     return any(span.edges for span in stated_in(value, first_only=True) or ())
