@@ -1,9 +1,10 @@
 """Faults that only show across documents: of labels, of splits, and of consistency."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 from laminer.documents import Document, Source
 from laminer.errors import shorten
@@ -25,6 +26,7 @@ NO_NEGATIVES = Kind(
 )
 UNLABELLED_NAME = Kind("unlabelled-name", "If it is an entity here too, label it.")
 
+_MAY_END_A_SENTENCE = re.compile(r"[^\w ,] *+\S")
 _FEW_EXAMPLES = 10
 _MIN_SHARED_WORDS = 8  # shorter lines, such as datelines, recur by chance
 
@@ -106,7 +108,10 @@ def check_negative_examples(documents: Sequence[Document], problems: Problems) -
         covers = _Cover(document)
         return any(not covers(start, end) for start, end in pairwise(edges))
 
-    if documents and not any(has_empty_sentence(joined) for joined, _ in in_batches(documents)):
+    doubtful = (
+        d for d in documents if not d.entities or d.sentences or _MAY_END_A_SENTENCE.search(d.text)
+    )
+    if documents and not any(has_empty_sentence(joined) for joined, _ in in_batches(doubtful)):
         problems.add(NO_NEGATIVES, _place(documents[0]), "every sentence of the data has an entity")
 
 
@@ -133,7 +138,7 @@ def check_unlabelled_names(documents: Sequence[Document], problems: Problems) ->
     matcher = PhraseMatcher(((name, name) for name in labels if len(name) > 1), match_case=True)
     bare = [list(_bare_names(document, matcher, labels)) for document in documents]
     counts = Counter(name for found in bare for _, name in found)
-    for document, found in zip(documents, bare, strict=True):
+    for document, found in compress(zip(documents, bare, strict=True), bare):
         found = [(start, name) for start, name in found if labels[name].total() >= counts[name]]
         places = document.places_at(start for start, _ in found) if found else []
         for place, (start, name) in zip(places, found, strict=True):

@@ -34,20 +34,24 @@ def check_alignment(documents: Sequence[Document], problems: Problems) -> None:
         for moved, (document, entity), (chunk, exact) in zip(
             joined.entities, originals, covered, strict=True
         ):
-            place, (start, end) = document.place_of(entity), trimmed_span(moved)
+            place, (start, end) = document.place_of, trimmed_span(moved)
             if not exact:
                 words = shorten(" ".join(tokens.words[chunk.start : chunk.end]))
-                problems.add(MISALIGNED, place, f"{_quoted(entity)} starts or ends inside {words}")
+                problems.add(
+                    MISALIGNED, place(entity), f"{_quoted(entity)} starts or ends inside {words}"
+                )
             elif chunk.end - chunk.start > 1 and crosses_block(chunk, tokens):
                 message = f"{_quoted(entity)} runs over a given sentence's end or a blank line"
-                problems.add(OVER_A_BREAK, place, message)
+                problems.add(OVER_A_BREAK, place(entity), message)
             elif (start, end) != (moved.start, moved.end):
-                problems.add(PADDED, place, f"{_quoted(entity)} has white space at an edge")
+                problems.add(PADDED, place(entity), f"{_quoted(entity)} has white space at an edge")
             while enclosing and enclosing[-1][0][1] <= start:
                 enclosing.pop()
             outer, other = enclosing[-1] if enclosing else ((start, end), entity)
             if outer[0] < start and outer[1] < end:
-                problems.add(CROSSING, place, f"{_quoted(entity)} partly overlaps {_quoted(other)}")
+                problems.add(
+                    CROSSING, place(entity), f"{_quoted(entity)} partly overlaps {_quoted(other)}"
+                )
             else:
                 enclosing.append(((start, end), entity))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from laminer.documents import Source
 from laminer.errors import LaminerError, shorten
@@ -149,7 +149,7 @@ def _tags_come_first(columns: Sequence[list[str]]) -> bool:
 
 
 def _bounds(grid: Grid) -> Iterable[tuple[int, int]]:
-    return pairwise([*(sentence.first for sentence in grid.sentences), len(grid.lines)])
+    return pairwise(chain((sentence.first for sentence in grid.sentences), [len(grid.lines)]))
 
 
 def _index_column(grid: Grid) -> int | None:

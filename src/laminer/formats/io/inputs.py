@@ -61,7 +61,9 @@ class InputFile:
             self._head.append(line)
             if line.strip() not in ("[", "{", "[{") or len(self._head) > 3:  # pretty-printed JSON
                 missing -= len(line)
-        return [line[:_HEAD_LINE] for line in self._head]
+        if self._head and len(self._head[-1]) > _HEAD_LINE:  # only the last can be that long
+            return [*self._head[:-1], self._head[-1][:_HEAD_LINE]]
+        return self._head
 
     def opening(self) -> str:
         """The first characters that are not white space, with plain line ends."""

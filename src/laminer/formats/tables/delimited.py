@@ -28,6 +28,7 @@ from laminer.formats.tables.token_rows import token_grid
 Rows = tuple[list[list[str]], Sequence[int]]  # some rows, and the line on which each starts
 
 _ANNOTATION_NAMES = {*names.SPANS_NAMES, *names.TAG_NAMES}
+_NO_ROW: Rows = ([[]], [1])
 _TOKEN_ROWS_AT_ONCE = 1000
 _FENCE = "```"  # around a table that was copied from Markdown
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -54,7 +55,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
         yield from _read_tokens(file, table, options)
         return
     rows = _rows(file.lines(), file, table, _has_bare_quotes(file.head(), table), 1)
-    first: Rows = next(rows, ([[]], [1]))
+    first = next(rows, _NO_ROW)
     headings = [name.strip() for name in first[0][0]]
     if table.kind is None:
         raise LaminerError(

@@ -28,7 +28,8 @@ def survey(head: Sequence[str], options: ReadOptions) -> Table:
     tags = {names.plain(options.layer)} if options.layer else set(names.TAG_NAMES)
     text = names.plain(options.column or "text")
     # The heading decides, as commas in the texts below it would mislead a count.
-    delimiters = sorted(",;\t|", key=lambda delimiter: -"".join(head).count(delimiter))
+    counts = {delimiter: "".join(head).count(delimiter) for delimiter in ",;\t|"}
+    delimiters = sorted(counts, key=lambda delimiter: -counts[delimiter])
     for skipped, line in enumerate(head[:_ROWS_ABOVE_HEADINGS]):
         for delimiter in sorted(delimiters, key=lambda delimiter: -line.count(delimiter)):
             cells = [cell.strip().strip('"') for cell in line.split(delimiter)]
@@ -49,6 +50,8 @@ def survey(head: Sequence[str], options: ReadOptions) -> Table:
     skipped = next(
         (n + 1 for n, line in enumerate(head[:5]) if line.startswith(("sep=", "```"))), 0
     )
+    n_rows = len(head) - skipped - sum(map(str.isspace, head))
+    delimiters = [delimiter for delimiter in delimiters if 4 * counts[delimiter] >= n_rows]
     for delimiter in delimiters:
         rows = _parsed(head[skipped:], delimiter)
         if _has_annotations(rows):
