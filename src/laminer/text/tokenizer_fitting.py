@@ -9,6 +9,7 @@ import dataclasses
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import regex
@@ -29,6 +30,16 @@ _ABBREVIATIONS = "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rep Inc Corp Co Ltd 
 _KEPT_RATIO = 0.25
 # The share of entities that a way of joining may hide in raw text.
 _HIDDEN_SHARE = 0.002
+# The other ways of joining or cutting, each with the value that turns it off.
+_SWITCHES: dict[str, Any] = {
+    "abbreviations": (),
+    "initials": False,
+    "prefixes": "",
+    "links": False,
+    "repeats": False,
+    "restore_words": False,
+    "separate_items": False,
+}
 _SAMPLE_CHARACTERS = 1_000_000
 
 
@@ -114,30 +125,29 @@ def _reach_edges(documents: Sequence[Document], tokenizer: TokenizerSettings) ->
     tolerance = _HIDDEN_SHARE * sum(len(document.entities) for document in documents)
     hidden = _hidden_edges(documents, tokenizer)
     while hidden > tolerance:
-        trials = [(_hidden_edges(documents, finer), finer) for finer in _finer_settings(tokenizer)]
-        fewest, finer = min(trials, key=lambda trial: trial[0], default=(hidden, tokenizer))
-        if hidden - fewest <= tolerance:
+        trials = [(_hidden_edges(documents, _without(tokenizer, w)), w) for w in _ways(tokenizer)]
+        useful = sorted((t for t in trials if hidden - t[0] > tolerance), key=lambda t: t[0])
+        if not useful:
             break
-        hidden, tokenizer = fewest, finer
+        # The best first. Each later one is tried again, as those before it may have done its work.
+        for _, way in useful:
+            finer = _without(tokenizer, way)
+            if hidden - (fewer := _hidden_edges(documents, finer)) > tolerance:
+                hidden, tokenizer = fewer, finer
     return tokenizer
 
 
-def _finer_settings(tokenizer: TokenizerSettings) -> Iterator[TokenizerSettings]:
-    for joiner in tokenizer.word_joiners:
-        yield dataclasses.replace(
-            tokenizer, word_joiners=tokenizer.word_joiners.replace(joiner, "")
-        )
-    for joiner in tokenizer.digit_joiners:
-        yield dataclasses.replace(
-            tokenizer, digit_joiners=tokenizer.digit_joiners.replace(joiner, "")
-        )
-    yield dataclasses.replace(tokenizer, abbreviations=())
-    yield dataclasses.replace(tokenizer, initials=False)
-    yield dataclasses.replace(tokenizer, prefixes="")
-    yield dataclasses.replace(tokenizer, links=False)
-    yield dataclasses.replace(tokenizer, repeats=False)
-    yield dataclasses.replace(tokenizer, restore_words=False)
-    yield dataclasses.replace(tokenizer, separate_items=False)
+def _ways(tokenizer: TokenizerSettings) -> Iterator[tuple[str, str]]:
+    """The ways of joining that are in use: a setting's name and, for joiners, one character."""
+    for name in ("word_joiners", "digit_joiners"):
+        yield from ((name, joiner) for joiner in getattr(tokenizer, name))
+    yield from ((name, "") for name in _SWITCHES if getattr(tokenizer, name))
+
+
+def _without(tokenizer: TokenizerSettings, way: tuple[str, str]) -> TokenizerSettings:
+    name, joiner = way
+    value = getattr(tokenizer, name).replace(joiner, "") if joiner else _SWITCHES[name]
+    return dataclasses.replace(tokenizer, **{name: value})
 
 
 def _hidden_edges(documents: Sequence[Document], tokenizer: TokenizerSettings) -> int:
