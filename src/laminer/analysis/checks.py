@@ -83,7 +83,7 @@ class CheckReport:
         }
 
 
-@without_collection()
+@without_collection
 def check(data: PathLike | Iterable[Any], **options: Any) -> CheckReport:
     """Count the entities of annotated data, and list every problem with its place and remedy.
 

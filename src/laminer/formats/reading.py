@@ -2,12 +2,12 @@
 
 import gc
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeGuard, TypeVar
+from typing import Any, ParamSpec, TypeGuard, TypeVar
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
@@ -21,6 +21,7 @@ from laminer.formats.problems import NO_TEXT, PERHAPS_EMPTY, SKIPPED_FILE
 from laminer.formats.records import doccano
 from laminer.formats.records.memory import as_documents, each_item
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _VERBATIM = ("text", "brat", "docbin", "parquet")  # in which a Markdown fence is content
@@ -70,19 +71,23 @@ def read(
     return read_whole(path, options)
 
 
-@contextmanager
-def without_collection() -> Iterator[None]:
+def without_collection(function: Callable[P, T]) -> Callable[P, T]:
     """Documents hold no cycles, and looking for some among them takes a third of the time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
+
+    @wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            if collecting:
+                gc.enable()
+
+    return run
 
 
-@without_collection()
+@without_collection
 def read_whole(path: PathLike, options: ReadOptions) -> list[Document]:
     return list(stream(path, options))
 
