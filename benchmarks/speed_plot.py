@@ -18,8 +18,8 @@ def stored(name: str) -> dict:
 def main() -> None:
     speeds = stored("speed")["systems"]
     points = {
-        "student": ("Laminer, distilled", stored("students/default-seed-0")["test_f1"]),
-        "fast": ("Laminer, fast", stored("training-fast-seed-0")["test_f1"]),
+        "english": ("Laminer, bundled", stored("robustness/english")["conll_test"]),
+        "fast": ("Laminer, fast", stored("training/fast-seed-0")["test_f1"]),
         "accurate": ("Laminer, accurate", stored("robustness/accurate-int8")["conll_test"]),
         "spacy-trained": ("spaCy", stored("spacy")["test_f1"]),
         "bert": ("bert-base-NER", PUBLISHED_BERT_F1),

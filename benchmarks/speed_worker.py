@@ -26,7 +26,7 @@ def load(kind: str, model: str, threads: int) -> System:
         nlp.select_pipes(enable=["tok2vec", "ner"] if shared else ["ner"])
         return lambda texts: (doc.ents for doc in nlp.pipe(texts, batch_size=_SPACY_BATCH))
     if kind == "bert":
-        from bert_ner import BertNer
+        from accuracy.bert_ner import BertNer
 
         return BertNer(threads).tag_many
     return encoder_in_pytorch(model)

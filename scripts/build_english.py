@@ -3,7 +3,7 @@
     python scripts/build_english.py CORPORA TEACHER STUDENT [--device D]
 
 CORPORA is laid out as docs/benchmarks.md describes. TEACHER is the preset `accurate`, trained on
-CoNLL-2003, and STUDENT is its student from benchmarks/distillation.py, whose word vectors are kept.
+CoNLL-2003, and STUDENT is its student from accuracy.distillation, whose word vectors are kept.
 The student goes on in two stages: on news from TEACHER, then on Wikipedia from a teacher that also
 knows WikiGold. An interrupted build goes on when it is started again.
 """

@@ -1,6 +1,5 @@
 """The declared grid of the papers' runs, and the page that is made from its results."""
 
-import importlib
 import json
 import sys
 from pathlib import Path
@@ -12,12 +11,6 @@ from laminer.analysis.mistakes import name_key
 from laminer.settings import resolve_settings
 
 ROOT = Path(__file__).parent.parent
-
-
-@pytest.fixture
-def benchmark_module(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    return importlib.import_module
 
 
 def test_every_declared_system_can_be_built_and_is_run_ten_times(benchmark_module):

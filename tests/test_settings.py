@@ -48,7 +48,7 @@ def test_lists_need_no_brackets():
 
 @pytest.mark.parametrize(
     ("preset", "page"),
-    [("fast", "training"), ("amff", "amff"), ("multi-context", "multi-context")],
+    [("fast", "settings"), ("amff", "amff"), ("multi-context", "multi-context")],
 )
 def test_the_manual_gives_every_setting_with_its_default(preset, page):
     manual = (Path(__file__).parent.parent / f"docs/{page}.md").read_text("utf-8")

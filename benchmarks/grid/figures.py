@@ -2,11 +2,11 @@
 
 from statistics import mean
 
-from plots import figure, panels
-
 from grid import plan
 from grid.corpora import NAMES
 from grid.results import Cell, Results, cells_of
+from plots import figure, panels
+
 from laminer.settings import PRESETS
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +12,6 @@ from toy import assert_one_error, marked
 import laminer
 from laminer import Document, Entity, LaminerError
 from laminer.analysis import mistakes
-from laminer.analysis.comparison import bootstrap_interval
 from laminer.analysis.confidence import Ranking
 from laminer.analysis.suspects import suspects
 
@@ -88,19 +88,9 @@ def test_what_was_fixed_and_broken():
 
 
 @pytest.mark.parametrize("n_documents", [10, 100])
-def test_the_error_rate_holds_in_simulation(n_documents):
-    """Two equally good systems, whose mistakes come in clusters within documents."""
-    generator = np.random.default_rng(0)
-
-    def differs(advantage):
-        gold = 1 + generator.poisson(generator.gamma(2, 8, n_documents))
-        skills = generator.beta(16, 3, (2, n_documents)) - np.array([[advantage], [0]])
-        right = generator.binomial(gold, skills.clip(0, 1))
-        predicted = right + generator.binomial(gold - right, 0.7)
-        counts = np.stack([2 * right, predicted + gold], axis=2).swapaxes(0, 1)
-        low, high = bootstrap_interval(counts, resamples=500)
-        return not low <= 0 <= high
-
+def test_the_error_rate_holds_in_simulation(benchmark_module, n_documents):
+    trial = benchmark_module("accuracy.false_alarms").differs
+    differs = partial(trial, np.random.default_rng(0), n_documents)
     assert 0.02 < np.mean([differs(0) for _ in range(600)]) < 0.07
     assert np.mean([differs(0.25) for _ in range(20)]) > 0.8
 

@@ -20,7 +20,9 @@ def has_bfloat16(device: torch.device) -> bool:
     """Other CPUs emulate it, which is slower than float32."""
     if device.type != "cpu":
         return device.type == "cuda"
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot tell
+    if not hasattr(torch.cpu, "get_capabilities"):  # older releases cannot tell
+        return False
+    capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 

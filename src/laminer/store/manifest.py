@@ -8,7 +8,7 @@ from laminer.features.batches import WindowSettings
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.text.tokens import TokenizerSettings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 MANIFEST = "model.json"
 CARD = "README.md"

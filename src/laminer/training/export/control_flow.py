@@ -6,6 +6,7 @@ as ordinary code around placeholders, and that code is then moved into an ONNX `
 
 from collections.abc import Callable, Sequence
 from itertools import count
+from typing import Any
 
 import onnx_ir as ir
 import torch
@@ -18,7 +19,7 @@ _serials = count()  # so that no two placeholders are merged as equal
 
 
 def _placeholder(kind: str, inputs: Sequence[Tensor], like: Tensor, shape: Sequence[int]) -> Tensor:
-    attributes = {"serial": next(_serials)}
+    attributes: dict[str, Any] = {"serial": next(_serials)}
     return torch.onnx.ops.symbolic(
         f"{_DOMAIN}::{kind}", inputs, attributes, dtype=like.dtype, shape=shape, version=1
     )
@@ -57,7 +58,7 @@ def make_scans(graph: ir.Graph) -> None:
         stacked = ir.val(f"{output.name}_stacked", output.dtype, output.shape)
         body.append(ir.node("Identity", [output], outputs=[stacked]))
         steps = ir.Graph(inputs, [output, cell, stacked], nodes=body, name=f"{end.name}_body")
-        attributes = {"body": steps, "num_scan_inputs": len(entries) - 2}
+        attributes: dict[str, Any] = {"body": steps, "num_scan_inputs": len(entries) - 2}
         loop = ir.node("Scan", [start.inputs[0] for start in starts], attributes, num_outputs=3)
         ir.convenience.replace_nodes_and_values(
             graph, end, [end, *starts], [loop], end.outputs, loop.outputs[2:]

@@ -56,7 +56,8 @@ def distill(
     )
     old = open_old_model(start_from, start_revision)
     students = {DEFAULT_PRESET: StudentSettings}
-    preset, resolved = settings_from(old, old and DEFAULT_PRESET, config, overrides, students)
+    required = DEFAULT_PRESET if old else None
+    preset, resolved = settings_from(old, required, config, overrides, students)
     gold, held_out = (
         None if data is None else formats.read_annotated(data, ReadOptions(encoding=encoding))
         for data in (train, dev)

@@ -50,7 +50,7 @@ class PseudoLabelling:
         vectors = None if settings.vectors else (self.old or self.teacher.folder).vectors()
         if vectors and vectors.width == 1 and not self.old and self.teacher.has_encoder:
             vectors = None  # a teacher that needs none
-        source = vectors and (self.old or self.teacher.folder).manifest
+        source = (self.old or self.teacher.folder).manifest if vectors else None
         inherited = inherited_tokenizer(self.old, settings)
         gold = self.gold and _partly_labelled(self.gold, labels, "gold")
         dev = self.dev and _partly_labelled(self.dev, labels, "dev")

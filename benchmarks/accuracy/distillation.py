@@ -1,6 +1,6 @@
 """A student whose only gold labels are CoNLL-2003's training set, and its F1.
 
-    python benchmarks/distillation.py CORPORA TEACHER MODEL [--seed N] [--device D]
+    python -m accuracy.distillation CORPORA TEACHER MODEL [--seed N] [--device D]
                                       [--set KEY=VALUE ... --name TRIAL]
 
 TEACHER is `accurate`, trained on the same set. A trial is scored on dev alone.

@@ -1,6 +1,6 @@
 """Train the peer: spaCy's efficiency NER with static vectors, on CoNLL-2003 English.
 
-python benchmarks/train_spacy.py CORPORA SPACY_VECTORS WORK_FOLDER
+python -m accuracy.train_spacy CORPORA SPACY_VECTORS WORK_FOLDER
 """
 
 import argparse

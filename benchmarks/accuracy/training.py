@@ -1,6 +1,6 @@
 """Train with a preset's defaults on CoNLL-2003 English: time, memory, and F1 on dev and test.
 
-python benchmarks/training.py CORPORA MODEL_FOLDER [--preset NAME] [--seed N] [--epochs N]
+python -m accuracy.training CORPORA MODEL_FOLDER [--preset NAME] [--seed N] [--epochs N]
                               [--device D] [--set KEY=VALUE ...] [--name RESULT]
 """
 
@@ -40,7 +40,7 @@ def main() -> None:
     tagged = list(tagger.tag_many(gold))
     result["test_f1"] = percent(laminer.evaluate(gold, tagged).f1)
     result["test_token_f1"] = percent(laminer.evaluate(gold, tagged, token_level=True).f1)
-    store(f"training-{args.name or args.preset}-seed-{args.seed}", result, args.device)
+    store(f"training/{args.name or args.preset}-seed-{args.seed}", result, args.device)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What should a document be in a file that marks none? Dev F1 for both answers.
 
-python benchmarks/document_units.py CORPORA WORK_FOLDER
+python -m accuracy.document_units CORPORA WORK_FOLDER
 """
 
 import argparse

@@ -1,9 +1,9 @@
 """Going from a first model to a good one. Each case stores its result.
 
-    python benchmarks/improving.py audit CORPORA [--trial]
-    python benchmarks/improving.py few-shot CORPORA literature|politics [--trial] [--set KEY=VALUE]
-    python benchmarks/improving.py spacy CORPORA literature|politics --vectors SPACY_VECTORS
-    python benchmarks/improving.py new-type CORPORA [--device D]
+    python -m accuracy.improving audit CORPORA [--trial]
+    python -m accuracy.improving few-shot CORPORA literature|politics [--trial] [--set KEY=VALUE]
+    python -m accuracy.improving spacy CORPORA literature|politics --vectors SPACY_VECTORS
+    python -m accuracy.improving new-type CORPORA [--device D]
 
 A trial is for choosing settings: it uses no test data, and stores nothing.
 """
@@ -102,7 +102,7 @@ def few_shot(args: argparse.Namespace) -> dict:
 
 def spacy(args: argparse.Namespace) -> dict:
     """In its favour, spaCy chooses its best step on the dev file."""
-    from train_spacy import train_and_score
+    from accuracy.train_spacy import train_and_score
 
     with tempfile.TemporaryDirectory() as work:
         splits = (crossner(args, part) for part in ("train", "dev", "test"))

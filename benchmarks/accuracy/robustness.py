@@ -1,6 +1,6 @@
 """F1 away from the training format: raw text, other letter case, other kinds of text.
 
-    python benchmarks/robustness.py CORPORA NAME MODEL [--only SET]
+    python -m accuracy.robustness CORPORA NAME MODEL [--only SET]
 
 MODEL is a model of CoNLL's labels, or `bert` for the peer. NAME names the result.
 """
@@ -47,7 +47,7 @@ def main() -> None:
     sets["btc_f"] = laminer.read(args.corpora / "btc/f.conll", annotates=WITHOUT_MISC)
     result = {}
     if args.model == "bert":
-        from bert_ner import BertNer
+        from accuracy.bert_ner import BertNer
 
         tagger = BertNer(threads=1)
     else:

@@ -1,7 +1,7 @@
 """Would a part of the two papers earn its time inside `fast`? Dev F1 on CoNLL-2003, and cost.
 
-    python benchmarks/paper_parts.py CORPORA PART [--seed N] [--device D]
-    python benchmarks/paper_parts.py CORPORA cost
+    python -m accuracy.paper_parts CORPORA PART [--seed N] [--device D]
+    python -m accuracy.paper_parts CORPORA cost
 
 The cost is that of each network in PyTorch on one thread, as a ratio to `fast` itself.
 """

@@ -1,6 +1,6 @@
 """Training on annotations as they come, and the speed of reading them. Each case stores its result.
 
-python benchmarks/annotations.py CASE DATA [--device cuda] [--seed N] [--epochs N] [--limit N]
+python -m accuracy.annotations CASE DATA [--device cuda] [--seed N] [--epochs N] [--limit N]
 
 DATA holds corpora/ and formats/. With --limit (documents a file), nothing is stored.
 """
@@ -204,10 +204,10 @@ def main() -> None:
     if args.limit:
         print(json.dumps(result, indent=2))
     elif args.case == "reading":
-        store("annotations-reading", result)
+        store("annotations/reading", result)
     else:
         schedule = f"-{args.epochs}-epochs" if args.epochs else ""
-        store(f"annotations-{args.case}{schedule}-seed-{args.seed}", result, args.device)
+        store(f"annotations/{args.case}{schedule}-seed-{args.seed}", result, args.device)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Benchmarks of accuracy. Run each as a module from the folder above this one."""
