@@ -2,10 +2,10 @@
 
     python benchmarks/speed.py CORPORA SPACY_TRAINED SPACY_SM NAME=MODEL ...
 
-SPACY_TRAINED is from accuracy.train_spacy.py, and SPACY_SM is the folder of en_core_web_sm. The text is BBC
-news that no model has seen, and words are counted between white space. Each system runs in a
-process of its own, pinned to as many cores as it has threads. They take turns, in several rounds,
-and each round loads a Laminer model anew, so that its word cache is cold.
+SPACY_TRAINED is from accuracy/train_spacy.py, and SPACY_SM is the folder of en_core_web_sm. The
+text is BBC news that no model has seen, and words are counted between white space. Each system runs
+in a process of its own, pinned to as many cores as it has threads. They take turns, in several
+rounds, and each round loads a Laminer model anew, so that its word cache is cold.
 """
 
 import argparse

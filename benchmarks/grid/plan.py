@@ -53,8 +53,8 @@ def _contexts(**settings: Any) -> System:
 
 SUBSETS = ("CG", "CL", "WG", "WL", "WG+CG", "WG+CG+CL")
 SENSITIVITIES = {
-    "dropout": (0.1, 0.5, 0.7),
-    "sentence_width": (50, 100, 200),
+    "dropout": (0.1, 0.3, 0.7),
+    "sentence_width": (50, 200, 300),
     "n_character_filters": (25, 100, 200),
     "batch_sentences": (16, 64, 128),
 }

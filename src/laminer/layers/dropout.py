@@ -42,6 +42,6 @@ class Blank(nn.Module):
         self.prob = prob
 
     def forward(self, rows: Tensor) -> Tensor:
-        if not self.training:
+        if not (self.training and self.prob):
             return rows
         return rows * (torch.rand(len(rows), 1, device=rows.device) >= self.prob)

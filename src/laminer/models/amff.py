@@ -30,7 +30,11 @@ class AmffNetwork(Network):
 
     def __init__(self, settings: AmffSettings, task: Task) -> None:
         super().__init__(settings, task)
-        self.vectors = TunedVectors(task.vocabulary, scale=settings.vector_scale)
+        self.vectors = TunedVectors(
+            task.vocabulary,
+            scale=settings.vector_scale,
+            blank_change_prob=settings.blank_frequent_word_prob,
+        )
         self.vector_width = self.vectors.width
         self.blank_vector = Blank(settings.blank_vector_prob)
         self.unknown_vector = None

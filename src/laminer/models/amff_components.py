@@ -101,7 +101,6 @@ class WordAttention(nn.Module):
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__()
         self.dropout = Dropout(settings.word_dropout)
-        self.attended_dropout = Dropout(settings.attended_dropout)
         self.lstm = None
         if settings.use_word_lstm:
             if vector_width % 2:
@@ -116,8 +115,7 @@ class WordAttention(nn.Module):
         states = self.dropout(vectors)
         if self.lstm:
             states = self.lstm.read(states, rows)
-        attended = dot_attention(states, rows, self.scale) if self.use_attention else states
-        return self.attended_dropout(attended)
+        return dot_attention(states, rows, self.scale) if self.use_attention else states
 
 
 class WordGlobal(Component):

@@ -197,7 +197,7 @@ class AmffSettings(PaperSettings):
     network = "laminer.models.amff:AmffNetwork"
     paper_vectors = "GloVe"
     if_absent = {"use_shape": False, "use_unknown_vector": False}
-    usual_epochs = 14
+    usual_epochs = 25
 
     batch_sentences: Natural = 32
     group_by_length: bool = True
@@ -206,7 +206,7 @@ class AmffSettings(PaperSettings):
     max_gradient_norm: Weight = 5.0
     average_decay: Share = 0.995
     wrong_tag_cost: Weight = 1.0
-    swap_names_prob: Share = 0.1
+    swap_names_prob: Share = 0.2
     capitals_prob: Share = 0.03
     n_frequent_words: Natural = 6000  # whose vectors are fine-tuned
 
@@ -221,11 +221,11 @@ class AmffSettings(PaperSettings):
     character_lstm_width: Width = 25  # per direction
     attention_width: Width = 50
     n_character_filters: Width = 50
-    sentence_width: Width = 144  # per direction
-    dropout: Share = 0.3
+    sentence_width: Width = 128  # per direction
+    dropout: Share = 0.5
     word_dropout: Share = 0.0
-    attended_dropout: Share = 0.2
     blank_vector_prob: Share = 0.05
+    blank_frequent_word_prob: Share = 0.25
 
     @model_validator(mode="after")
     def _check_components(self) -> Self:
