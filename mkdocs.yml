@@ -8,12 +8,12 @@ validation:
   anchors: warn
 
 theme:
-  name: material
-  font: false  # the site loads nothing from other hosts
-  features: [content.code.copy, navigation.sections]
+  name: readthedocs
+  highlightjs: false  # it would be loaded from another host
 
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight:
+      noclasses: true
   - pymdownx.superfences
   - tables
   - toc:
