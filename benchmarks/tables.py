@@ -101,15 +101,11 @@ def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
     yield f"\n## {table.title}\n\nOn the {table.split} sets. {table.substitutes}\n"
     rows, missing = [], defaultdict(dict)
     for column, corpus in enumerate(table.corpora):
-        cells = {system: cells_of(results, system, corpus) for system in table.rows}
-        compared = {c.variant for s, own in cells.items() if s != table.reference for c in own}
         for system, figures in table.rows.items():
             printed = f"{figures[column]:.2f}" if figures[column] else ""
-            # A system's shorter runs are there only to be compared with another's.
-            shown = [c for n, c in enumerate(cells[system]) if not n or c.variant in compared]
-            shown = shown if system == table.reference else shown[:1]
-            rows += [row(table, cell, printed, results) for cell in shown]
-            if not shown:
+            cells = cells_of(results, system, corpus)
+            rows += [row(table, cell, printed, results) for cell in cells]
+            if not cells:
                 missing[corpus][system] = printed
     if rows:
         yield "| Corpus | System | Paper | Entity F1 | Token F1 | Seeds | *p* | Changed |"
@@ -122,7 +118,7 @@ def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
 
 def recurring_lines(results: Results) -> Iterator[str]:
     yield RECURRING
-    cells = [cell for s in plan.CONTEXT_SYSTEMS for cell in cells_of(results, s, "conll-en")[:1]]
+    cells = [cell for s in plan.CONTEXT_SYSTEMS if (cell := Cell(s, "conll-en")) in results]
     for cell in cells:
         runs, key = results[cell], "test_recurring_f1"
         columns = [f"`{cell.system}`" + " †" * (cell == cells[0]), runs[0]["test_recurring_names"]]

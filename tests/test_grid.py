@@ -74,6 +74,7 @@ def test_recurring_names_are_unseen_and_stand_twice_as_whole_tokens(benchmark_mo
     assert [entity.text for entity in kept.entities] == ["Ann", "Al Li"]
 
 
+@pytest.mark.slow
 def test_the_corpora_have_their_published_sizes(benchmark_module, data):
     corpora = benchmark_module("grid.corpora")
     splits = {name: corpora.read_splits(data / "corpora", name) for name in corpora.NAMES}

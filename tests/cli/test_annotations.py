@@ -7,7 +7,7 @@ import pytest
 from toy import assert_one_error, run
 
 import laminer
-from laminer import LaminerError, training
+from laminer import LaminerError
 
 
 def test_convert(file, tmp_path):
@@ -91,5 +91,5 @@ def test_train_takes_a_declaration_for_each_file(file, monkeypatch):
     monkeypatch.setattr("laminer.training.data.training_data.prepare_data", stop)
     full, partial = file("Oslo B-GPE\n"), file("aspirin B-DRUG\n", "b.conll")
     with pytest.raises(LaminerError) as stopped:
-        training.train([full, partial], rename={"GPE": "LOC"}, annotates={partial: ["DRUG"]})
+        laminer.train([full, partial], rename={"GPE": "LOC"}, annotates={partial: ["DRUG"]})
     assert stopped.value.args[0] == [("LOC", None), ("DRUG", {"DRUG"})]

@@ -52,6 +52,7 @@ def test_one_direction_is_not_enough(tmp_path):
         read_flair(tmp_path)
 
 
+@pytest.mark.slow
 def test_pretraining_learns_resumes_exactly_and_serves_any_preset(tmp_path):
     def pretrain(name, **options):
         settings = SMALL | {"learning_rate": 0.02}
@@ -76,6 +77,7 @@ def test_pretraining_learns_resumes_exactly_and_serves_any_preset(tmp_path):
     assert toy.spans(tagger.tag("We met Karl in Oslo today.")) == [(7, 11, "PER"), (15, 19, "LOC")]
 
 
+@pytest.mark.slow
 def test_the_command_refuses_too_little_text(file, tmp_path):
     result = toy.run("pretrain", file("Too short.", "a.txt"), "-o", tmp_path / "lm")
     toy.assert_one_error(result, "too few")

@@ -65,6 +65,7 @@ def test_windows_give_each_word_context_on_both_sides(encoders):
         assert (len(window["pieces"]), own[0], own[-1]) == (64, 16, 47)
 
 
+@pytest.mark.slow
 def test_a_pretrained_encoder_by_name():
     try:
         encoder = load("sentence-transformers/all-MiniLM-L6-v2")

@@ -33,7 +33,7 @@ def test_rows_that_share_a_lane_read_as_if_alone():
 def test_memory_is_the_gated_mean_of_the_other_occurrences():
     torch.manual_seed(0)
     memory, states = DocumentMemory(input_width=4, memory_width=3), torch.randn(4, 4)
-    recalled = memory(memory.value(states), memory.gate(states), torch.tensor([1, 0, 1, 1]))[:, 3:]
+    recalled = memory(states, torch.tensor([1, 0, 1, 1]))[:, 3:]
     values, gates = memory.value(states).tanh(), memory.gate(states).sigmoid()
     expected = (gates[2:] * values[2:]).sum(0) / (gates[2:].sum() + 0.1)
     torch.testing.assert_close(recalled[0], expected)

@@ -60,10 +60,10 @@ def test_lample_blanks_only_words_that_occur_once():
 
 
 def test_schedules():
-    scores = [0.5, 0.6, 0.6, 0.5, 0.6, 0.4, 0.7]
+    scores = [{"dev_f1": f1} for f1 in (0.5, 0.6, 0.6, 0.5, 0.6, 0.4, 0.7)]
     flair = ContextualStringsSettings(encoder="any")
     assert [share_of_peak(flair, 0.5, scores[:n]) for n in (5, 6, 7)] == [1, 0.5, 0.5]
-    assert share_of_peak(CollaboNetSettings(), 0.5, [None, None]) == 0.95**2
+    assert share_of_peak(CollaboNetSettings(), 0.5, scores[:2]) == 0.95**2
 
 
 @pytest.mark.parametrize("done", [0.1, 0.9])

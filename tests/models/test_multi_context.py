@@ -90,7 +90,7 @@ def direct(network, settings, words, tokens):
     ids=str,
 )
 def test_equations_1_to_9(changes, encoders, file):
-    vectors = str(file("oslo 1 0\nwon 0 1\n00 2 1\n", "v.txt"))
+    vectors = str(file("oslo 1 0\nwon 0 1\n0 2 1\n", "v.txt"))
     trainer = start(
         DOCUMENTS, preset="multi-context", encoder=encoders["bert"], vectors=vectors, **changes
     )
@@ -99,7 +99,7 @@ def test_equations_1_to_9(changes, encoders, file):
         torch.nn.init.normal_(parameter, std=0.4)
     passages = [example.passage for example in trainer.corpus.examples]
     words, tokens, _ = trainer.collator.collate(network, passages, network.window_settings)
-    assert words["vectors"][:3].any(dim=1).all()  # looked up in lower case, with 0 for digits
+    assert words["vectors"][:3].any(dim=1).all()  # as in SENNA: lower case, and 0 for a number
     scores, auxiliary = network(words, tokens)
     expected, expected_word_scores = direct(network, trainer.settings, words, tokens)
     assert_close(scores[: sum(LENGTHS)], expected)

@@ -171,7 +171,7 @@ def test_an_endless_stream_is_tagged_as_it_comes(tagger, text):
 def test_a_late_fault_comes_after_the_earlier_results(tagger):
     results = tagger.tag_many(["Oslo won.", None])
     assert spans(next(results)) == [(0, 4, "LOC")]
-    with pytest.raises(LaminerError, match="must be a str, not NoneType"):
+    with pytest.raises(LaminerError, match="index 1 is None, not a text"):
         next(results)
 
 

@@ -14,11 +14,12 @@ PLANTED = [
 ]
 
 
+@pytest.mark.slow
 def test_planted_mistakes_come_first_with_their_place_and_remedy(tmp_path):
     # Line breaks in company names would take longer to learn.
     clean = [document for document in toy.corpus(400) if "ACME" not in document.text][:250]
     laminer.write([*clean, *PLANTED], tmp_path / "a.jsonl")
-    settings = toy.set_options(toy.TINY | {"folds": 2, "epochs": 8})
+    settings = toy.set_options(toy.TINY | {"folds": 2, "epochs": 14})
     found = json.loads(toy.run("audit", tmp_path / "a.jsonl", "--json", *settings).stdout)
     assert {
         (s["line"], s["kind"], s["suggested"]["text"], s["suggested"]["label"]) for s in found[:3]

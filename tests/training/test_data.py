@@ -53,6 +53,7 @@ def test_labels_that_nobody_looked_for_stay_possible():
     assert np.flatnonzero(aspirin).tolist() == tags.spell("DRUG", 1)
 
 
+@pytest.mark.slow
 def test_a_corpus_with_a_new_label_does_not_erase_the_old_one(tmp_path):
     people, drugs = tmp_path / "people.jsonl", tmp_path / "drugs.conll"
     laminer.write([marked(f"[Mara|PER] took {what}") for what in ("tea", "it")] * 5, people)

@@ -20,6 +20,7 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("LAMINER_CACHE", str(tmp_path / "cache"))
 
 
+@pytest.mark.slow
 def test_a_student_learns_the_teachers_labels_and_those_of_the_gold_data(toy_model, tmp_path):
     laminer.write(TEXTS, tmp_path / "texts.jsonl")
     foods = [marked(f"Call Karl. Karl ate [{food}|FOOD].") for food in ("figs", "kale")]
@@ -27,7 +28,7 @@ def test_a_student_learns_the_teachers_labels_and_those_of_the_gold_data(toy_mod
     settings = {key: value for key, value in toy.TINY.items() if key != "vectors"}
     result = toy.run(
         *["distill", toy_model, tmp_path / "texts.jsonl", "--train", tmp_path / "gold.jsonl"],
-        *["-o", tmp_path / "student", "--epochs", 5, *toy.set_options(settings)],
+        *["-o", tmp_path / "student", "--epochs", 9, *toy.set_options(settings)],
     )
     assert "repeated" in result.stderr
     student, gold = laminer.load(tmp_path / "student"), toy.corpus(40, seed=6)

@@ -44,6 +44,7 @@ def test_a_small_dev_set_chooses_only_among_late_epochs(n_dev_entities, kept):
     assert trainer.best_epoch == kept
 
 
+@pytest.mark.slow
 def test_a_hundred_short_texts_get_enough_steps():
     names = invented_names(120)
     documents = [
@@ -56,6 +57,7 @@ def test_a_hundred_short_texts_get_enough_steps():
     assert report.f1 == 1
 
 
+@pytest.mark.slow
 def test_a_far_mention_decides_a_names_type():
     def document(number, name):
         clue, label = [("Sir", "PER"), ("In", "LOC")][number % 2]
@@ -84,6 +86,7 @@ def test_nested_entities():
     assert spans(tagger.tag(nested.text)) == spans(nested)
 
 
+@pytest.mark.slow
 def test_a_hundred_labels_with_awkward_names():
     labels = ["O", "I", "B-cell", *(f"L{n}" for n in range(97))]
     documents = [marked(f"see [{n}|{l}]") for n, l in zip(invented_names(100), labels, strict=True)]  # noqa: E741

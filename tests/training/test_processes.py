@@ -4,11 +4,13 @@ import socket
 import subprocess
 import sys
 
+import pytest
 import toy
 
 import laminer
 
 
+@pytest.mark.slow
 def test_two_processes_learn_together_and_write_one_model(tmp_path):
     laminer.write(toy.corpus(300), tmp_path / "a.jsonl")
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -86,7 +86,6 @@ def test_a_new_type_leaves_the_old_ones_as_they_were(toy_model, tagger, tmp_path
         ({}, None, {"word_width": 7}, "word_width = 32"),
         ({}, None, {"vectors": "none"}, "keeps its word vectors"),
         ({}, None, {"encoder": "a/b"}, "cannot add or remove"),
-        ({"components": ["os:abort"]}, None, {}, "needs the setting components"),
     ],
 )
 def test_what_cannot_change_is_refused(toy_model, tmp_path, stored, preset, changes, message):
@@ -95,6 +94,16 @@ def test_what_cannot_change_is_refused(toy_model, tmp_path, stored, preset, chan
     (tmp_path / "model.json").write_text(json.dumps(manifest))
     with pytest.raises(LaminerError, match=message):
         settings_from(ModelFolder.open(tmp_path), preset, None, changes)
+
+
+def test_code_that_a_folder_names_is_loaded_only_if_asked_for(tmp_path):
+    manifest = json.loads(
+        (Path(__file__).parents[1] / "stored/presets/amff/model.json").read_text()
+    )
+    manifest["settings"]["components"] = ["os:abort"]
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(LaminerError, match="needs the setting components"):
+        settings_from(ModelFolder.open(tmp_path), None, None, {})
 
 
 def test_a_language_model_that_a_folder_names_is_loaded_only_if_asked_for(toy_model, tmp_path):

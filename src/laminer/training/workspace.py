@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 import shutil
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +18,7 @@ from torch import Tensor
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike, file_errors
+from laminer.formats.io.outputs import replacing
 from laminer.layers.tensors import stored_tensors
 from laminer.store import saving
 from laminer.store.manifest import MANIFEST
@@ -123,10 +125,10 @@ class Workspace:
             {"identity": identity, "progress": progress, "overwrite": self._overwrite}
         )
         metadata = {"notes": notes, "checksum": _checksum(tensors, notes)}
-        partial = self._checkpoint.with_suffix(".partial")
-        with self._saving(partial):
-            saving.write_durably(partial, stored_tensors(tensors, metadata))
-            partial.replace(self._checkpoint)
+        with self._saving(self._checkpoint), replacing(self._checkpoint) as file:
+            file.write(stored_tensors(tensors, metadata))
+            file.flush()
+            os.fsync(file.fileno())
 
     def publish(self, files: Mapping[str, bytes]) -> None:
         """Write the model beside its place, and rename it into that."""
@@ -141,7 +143,6 @@ class Workspace:
         try:
             yield
         except OSError as error:
-            self._checkpoint.with_suffix(".partial").unlink(missing_ok=True)
             raise LaminerError(
                 f"Cannot write {path}: {error.strerror}. Mend that, then repeat the command with "
                 "--resume."
