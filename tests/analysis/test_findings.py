@@ -110,8 +110,8 @@ def test_the_command_takes_models_and_files_and_refuses_other_texts(toy_model, t
 
 def test_suspects_are_ranked_by_how_much_the_model_prefers_its_own_reading():
     candidates = scored(GUESS, 0.99, 0.7, 0.98, 0.9)
-    near_miss = Entity(9, 18, "PER", score=0.25)
-    found = suspects(GOLD, Document(GOLD.text, (*candidates.entities, near_miss)))
+    candidate = Entity(9, 18, "PER", score=0.25)
+    found = suspects(GOLD, Document(GOLD.text, (*candidates.entities, candidate)))
     assert {suspect.kind: suspect.score for suspect in found} == {
         "wrong boundary": 0.45,
         "wrong type": 0.98,

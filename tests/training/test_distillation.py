@@ -71,10 +71,10 @@ def test_each_epoch_reads_the_gold_data_and_the_next_part_of_the_teachers(toy_mo
         examples = [
             e for batch in epochs.batches(epoch, np.random.default_rng(0), 1) for e in batch
         ]
-        taught = {e.document for e in examples if e.labels is not None}
-        assert len(examples) - len(taught) == len(gold)
-        assert 50 < len(taught) < 100
-        seen |= taught
+        pseudo_labelled = {e.document for e in examples if e.labels is not None}
+        assert len(examples) - len(pseudo_labelled) == len(gold)
+        assert 50 < len(pseudo_labelled) < 100
+        seen |= pseudo_labelled
     assert len(seen) == len(TEXTS)
 
 

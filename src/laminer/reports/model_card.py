@@ -25,8 +25,10 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         "- The folder holds frequent words of the training text, hashes of its names, and any "
         "phrase lists. Share it as you would that text.",
     ]
-    if taught := training["model_labelled_documents"]:
-        lines.insert(-3, f"- Distilled: it learned from {taught:,} model-labelled documents.")
+    if pseudo_labelled := training["model_labelled_documents"]:
+        lines.insert(
+            -3, f"- Distilled: it learned from {pseudo_labelled:,} model-labelled documents."
+        )
     if training["start"]:
         also = f", whose network still finds {', '.join(map(_literal, kept))}" if kept else ""
         lines.insert(-3, f"- It was fine-tuned from {_literal(training['start'])}{also}.")
