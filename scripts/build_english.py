@@ -81,7 +81,7 @@ Laminer's docs/benchmarks.md has its test scores. `scripts/build_english.py` reb
 
 
 def social_media(corpora: Path) -> list[laminer.Document]:
-    """One document per post. Neither corpus marks MISC as CoNLL does, so it counts as not annotated."""
+    """One document per post. Neither corpus marks MISC as CoNLL does, so it is not annotated."""
     options = {"documents": "paragraph", "annotates": ["PER", "ORG", "LOC"]}
     # The Broad Twitter Corpus: section f is its test set and h its dev set.
     posts = [d for s in "abeg" for d in laminer.read(corpora / f"btc/{s}.conll", **options)]
