@@ -65,7 +65,9 @@ _VALUES = [
 def samples() -> dict[str, list[Path]]:
     """The sample files of each reader."""
     found = defaultdict(list)
-    for path in sorted(SAMPLES.glob("*/*")):
+    for path in sorted(SAMPLES.rglob("*")):
+        if path.is_dir() or path == SAMPLES / "expected.jsonl":
+            continue
         found[registry.detect(InputFile(path, "utf-8"), ReadOptions()).name].append(path)
     return found
 

@@ -55,7 +55,11 @@ class InputFile:
         self._unfenced = False
 
     def head(self) -> list[str]:
-        # A pipe may stay open, so its first line has to decide.
+        """The first lines with their line ends, about 8,000 characters, to tell the format by.
+
+        Looking does not use them up: `lines` and `text` still start at the beginning. Standard
+        input may stay open, so of it this gives only the first line.
+        """
         missing = 0 if self._head else 1 if self.path == STANDARD_INPUT else _HEAD_CHARACTERS
         while missing > 0 and (line := next(self._rest, "")):
             self._head.append(line)
@@ -194,6 +198,11 @@ def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
                 number += 1
                 yield line
     except UnicodeError:
+        if (marked := _marked_encoding(path)) and marked != codec:
+            raise LaminerError(
+                f"{name}, line {number + 1}: this is not {encoding} text, but begins with the "
+                f"byte-order mark of {marked.upper()}. Add --encoding {marked}."
+            ) from None
         raise LaminerError(
             f"{name}, line {number + 1}: this is not {encoding} text. If it is a text file, name "
             "its encoding with --encoding (cp1252, latin-1 and utf-16 are common)."
@@ -214,6 +223,16 @@ def starts_with_mark(path: PathLike) -> bool:
     """Whether a file has a byte-order mark, which reading leaves out."""
     with file_errors("read", path), _open_bytes(path) as stream:
         return stream.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE))
+
+
+def _marked_encoding(path: PathLike) -> str | None:
+    if path == STANDARD_INPUT or not is_file(path):
+        return None
+    with file_errors("read", path), _open_bytes(path) as stream:
+        start = stream.read(4)
+    if start in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
+        return "utf-32"
+    return "utf-16" if start.startswith((codecs.BOM_LE, codecs.BOM_BE)) else None
 
 
 def is_gzip(path: PathLike) -> bool:
