@@ -103,3 +103,19 @@ def test_only_what_was_annotated_is_scored():
 def test_other_texts_are_refused(texts, message):
     with pytest.raises(LaminerError, match=message):
         laminer.evaluate([Document("Oslo")], map(Document, texts))
+
+
+def test_pairs_are_scored_like_documents():
+    gold = [("Oslo won.", {"entities": [(0, 4, "LOC")]})] * 10
+    nothing = [("Oslo won.", {"entities": []})] * 10
+    assert laminer.evaluate(gold, gold).f1 == 1
+    assert laminer.compare(gold, nothing, gold).difference == 1
+
+
+@pytest.mark.parametrize("wrong", [object(), None, "gold.conll", ["Oslo won."], [3]])
+def test_what_holds_no_annotations_is_not_scored(wrong):
+    gold = [Document("Oslo won.")]
+    with pytest.raises(LaminerError, match=r"Documents|annotated documents"):
+        laminer.evaluate(gold, wrong)
+    with pytest.raises(LaminerError, match=r"Documents|annotated documents"):
+        laminer.compare(wrong, gold, gold)

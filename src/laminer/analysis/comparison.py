@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laminer.analysis.mistakes import place_in
-from laminer.analysis.scores import Report, evaluate, paired, scored_entities
+from laminer.analysis.scores import Report, evaluate, paired, scored_entities, to_score
 from laminer.documents import Document, Entity, Source
 from laminer.errors import LaminerError
 from laminer.formats import entity_to_json
@@ -74,9 +74,9 @@ class Comparison:
         }
 
 
-def compare(gold: Iterable[Document], a: Iterable[Document], b: Iterable[Document]) -> Comparison:
+def compare(gold: Iterable[Any], a: Iterable[Any], b: Iterable[Any]) -> Comparison:
     """Compare two sets of predictions for the same gold documents, scored as by `evaluate`."""
-    gold, a, b = list(gold), list(a), list(b)
+    gold, a, b = list(to_score(gold, "gold")), list(to_score(a, "a")), list(to_score(b, "b"))
     counts, fixed, broken = [], list[Change](), list[Change]()
     for (truth, first), (_, second) in zip(paired(gold, a), paired(gold, b), strict=True):
         if not truth.annotated:

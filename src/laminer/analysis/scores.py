@@ -9,6 +9,9 @@ from typing import Any
 
 from laminer.documents import Document, Entity, Span
 from laminer.errors import LaminerError, shorten
+from laminer.formats import is_path
+from laminer.formats.options import ReadOptions
+from laminer.formats.records.memory import stream_documents
 from laminer.text.alignment import covered_tokens, trimmed_span
 from laminer.text.tokens import TokenizerSettings, tokenize
 
@@ -72,21 +75,22 @@ class Report(Score):
 
 
 def evaluate(
-    gold: Iterable[Document],
-    predicted: Iterable[Document],
+    gold: Iterable[Any],
+    predicted: Iterable[Any],
     *,
     strict: bool = False,
     token_level: bool = False,
 ) -> Report:
     """Score predictions for the same texts, in the same order.
 
+    Both are documents, or annotations in memory such as `(text, {"entities": ...})` pairs.
     An entity is correct if its start, end and label are; white space at its edges is ignored.
     `strict` leaves out entities whose tags broke their scheme. `token_level` scores each token's
     IOB2 tag instead. Documents and labels that the gold data did not annotate are not scored.
     """
     correct, n_predicted, n_gold = Counter[str](), Counter[str](), Counter[str]()
     gold_repairs = predicted_repairs = 0
-    for truth, guess in paired(gold, predicted):
+    for truth, guess in paired(to_score(gold, "gold"), to_score(predicted, "predicted")):
         if not truth.annotated:
             continue
         gold_repairs += sum(entity.repaired for entity in truth.entities)
@@ -110,6 +114,15 @@ def evaluate(
         gold_repairs,
         predicted_repairs,
     )
+
+
+def to_score(items: Iterable[Any], argument: str) -> Iterator[Document]:
+    if is_path(items) or not isinstance(items, Iterable | Document):
+        raise LaminerError(
+            f"`{argument}` must be a list of annotated documents, and is {items!r:.60}. Read a "
+            "file with laminer.read(path), and get predictions with tagger.tag_many(gold)."
+        )
+    return stream_documents(items, ReadOptions())
 
 
 def scored_entities(
