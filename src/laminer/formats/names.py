@@ -28,7 +28,7 @@ def listed(names: str) -> tuple[str, ...]:
 
 TEXT_NAMES = listed(
     "text content data sentence full_text source_text raw_text original_text document body "
-    "utterance paragraph passage context input sent raw"
+    "utterance paragraph passage context input sent raw text_content"
 )
 TOKEN_NAMES = listed("token tokens word words form tokenized_text sentence_tokens str_words text")
 TAG_NAMES = listed(
@@ -55,4 +55,29 @@ RANGE_NAMES = listed("span offsets offset indices position pos range char_span c
 LABEL_NAMES = listed(
     "label labels entity_type entity_group entity_label type tag category class ner entity obj kind"
 )
-QUOTE_NAMES = listed("text word mention entity_value entity_text surface quote span entity name")
+QUOTE_NAMES = listed(
+    "text word mention entity_value entity_text entity_name surface quote span entity name"
+)
+USUAL_LABELS = listed(
+    "per pers person loc location org organization organisation gpe misc norp fac product "
+    "persName placeName orgName geogName"
+)
+_GOLD = re.compile("gold|true|truth|actual|reference|expected|correct|target|human|manual")
+_PREDICTED = re.compile("pred|guess|suggest|system|model|output|hyp|auto")
+
+
+def is_predicted(key: str) -> bool:
+    return bool(_PREDICTED.search(plain(key)))
+
+
+@lru_cache(maxsize=4096)
+def is_gold_or_predicted(key: str) -> bool:
+    return bool(_GOLD.search(plain(key))) or is_predicted(key)
+
+
+def gold_or_predicted(keys: Sequence[str], *, predicted: bool) -> str | None:
+    """Of several columns or keys with entities, the one whose name shows it to be the wanted."""
+    wanted, other = (_PREDICTED, _GOLD) if predicted else (_GOLD, _PREDICTED)
+    rest = [key for key in keys if not other.search(plain(key))]
+    named = [key for key in rest if wanted.search(plain(key))]
+    return next((found[0] for found in (named, rest) if len(found) == 1 < len(keys)), None)

@@ -7,11 +7,19 @@ from typing import NamedTuple
 
 from laminer.documents import Entity, Source
 from laminer.errors import LaminerError, shorten
+from laminer.formats.names import USUAL_LABELS
 from laminer.formats.problems import Kind, Problems
+from laminer.text.schemes import has_prefix
 
 CONVERTED = Kind("converted-offsets", "They were converted to code points.")
 DISCONTINUOUS = Kind("discontinuous", "It is read as one span, from its first part to its last.")
 REQUOTED = Kind("quote-differs", "The offsets were believed.")
+FROM_ONE = Kind(
+    "offsets-from-one", "They were taken to count from 0. If they count from 1, mend them."
+)
+TAG_AS_LABEL = Kind(
+    "tag-as-label", "It is kept. Give each entity one span, with a label such as PER."
+)
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
@@ -61,9 +69,16 @@ def place(
         or (from_browser and not text.isascii() and any(m.quote is None for m in mentions))
     ):
         mentions = _best_reading(text, mentions, source, problems, after_mark)
+    if mentions and all(m.quote is None and _is_second_letter(text, m.start) for m in mentions):
+        found = shorten(text[mentions[0].start : mentions[0].end])
+        problems.add(FROM_ONE, source, f"the offsets miss each name's first letter, as in {found}")
     entities = []
     for start, end, label, quote, score, line in mentions:
         found = text[start:end]
+        if label.startswith(("B-", "I-")):
+            problems.add(
+                TAG_AS_LABEL, source, f"the label {shorten(label)} looks like a token's tag"
+            )
         entity = Entity(start, end, label, text=found, score=score, line=line)
         if 0 <= start < end <= len(text) and label and quote in (None, found):
             entities.append(entity)
@@ -89,6 +104,35 @@ def is_word_edge(text: str, offset: int) -> bool:
     """In a script without spaces, such as Chinese, a word may end anywhere."""
     pair = text[offset - 1 : offset + 1] if 0 < offset < len(text) else ""
     return not pair.isalnum() or bool(_UNSPACED.search(pair))
+
+
+def _is_second_letter(text: str, offset: int) -> bool:
+    return not is_word_edge(text, offset) and is_word_edge(text, offset - 1)
+
+
+def joined_tags(text: str, mentions: list[Mention]) -> list[Mention]:
+    """Whole entities, if the spans are tokens with tags, as a Hugging Face pipeline gives them."""
+    if not all(m.label == "O" or has_prefix(m.label) for m in mentions) or not any(
+        m.label[0] in "BIO" or m.label[2:].lower() in USUAL_LABELS for m in mentions
+    ):
+        return mentions  # E-MAIL is a label
+    joined: list[Mention] = []
+    for piece in sorted((m for m in mentions if m.label != "O"), key=lambda m: m.start):
+        role, piece = piece.label[0], piece._replace(label=piece.label[2:])
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.label == piece.label
+            and all(m.quote in (None, text[m.start : m.end]) for m in (last, piece))
+            and last.end <= piece.start < piece.end
+            and not text[last.end : piece.start].strip()
+            and (role in "IMEL" or not is_word_edge(text, piece.start))
+        ):
+            score = min(last.score, piece.score) if last.score and piece.score else None
+            joined[-1] = last._replace(end=piece.end, quote=None, score=score)
+        else:
+            joined.append(piece)
+    return joined
 
 
 def _spells(found: str, quote: str) -> bool:

@@ -28,6 +28,7 @@ class ReadOptions:
     drop: Collection[str] = ()
     annotates: Declared | None = None
     for_tagging: bool = False  # annotations will be replaced, so records need not wait for others
+    predicted: bool = False  # of a gold and a predicted column, the second is wanted
     problems: Problems = field(default_factory=Problems, compare=False)
 
     def __post_init__(self) -> None:

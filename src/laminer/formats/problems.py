@@ -34,6 +34,7 @@ PERHAPS_EMPTY = Kind(
     "It is taken to have none. If nobody has looked at such texts yet, add --skip-empty.",
 )
 UNUSABLE = Kind("unusable-span", "It is left out. Give it a label and some text.")
+OTHER_LAYER = Kind("other-layer", "To read that one instead, name it with --layer.")
 NOT_ENTITIES = Kind("not-an-entity", "Only entities are read.", logging.INFO)
 
 

@@ -11,12 +11,11 @@ from typing import Any, ParamSpec, TypeGuard, TypeVar
 
 from laminer.documents import Document
 from laminer.errors import LaminerError, PathLike
-from laminer.formats import annotators, registry
+from laminer.formats import annotators, registry, signs
 from laminer.formats.format import Format
 from laminer.formats.io import folders, inputs
 from laminer.formats.labels import Relabelling, check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
-from laminer.formats.plain import text
 from laminer.formats.problems import NO_TEXT, PERHAPS_EMPTY, SKIPPED_FILE
 from laminer.formats.records import doccano
 from laminer.formats.records.memory import as_documents, each_item
@@ -24,6 +23,7 @@ from laminer.formats.records.memory import as_documents, each_item
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_BINARY = (".spacy", ".parquet")
 _VERBATIM = ("text", "brat", "docbin", "parquet")  # in which a Markdown fence is content
 
 
@@ -136,13 +136,37 @@ def stream(path: PathLike, options: ReadOptions) -> Iterator[Document]:
     relabel = Relabelling(options)
     is_folder = path != inputs.STANDARD_INPUT and os.path.isdir(path)  # noqa: PTH112 (never raises)
     paths: Sequence[PathLike] = folders.list_files(path, options.problems) if is_folder else [path]
+    annotated, entities = set[bool](), False
     for members in annotators.group_member_files(paths, options):
         declared = relabel.declared_for(members[0])
         with options.problems.reading(inputs.display_name(members[0])):
             for document in _read_group(members, format, options):
+                annotated.add(document.annotated)
+                entities = entities or bool(document.entities)
                 yield relabel(document, declared)
+    if options.layer and annotated and not (entities or options.for_tagging):
+        with options.problems.reading(inputs.display_name(path)):
+            _check_empty_layer(path, paths, any(annotated), options)
     relabel.announce(inputs.display_name(path))
     options.problems.announce(*([SKIPPED_FILE, NO_TEXT] if options.for_tagging else []))
+
+
+def _check_empty_layer(
+    path: PathLike, files: Sequence[PathLike], annotated: bool, options: ReadOptions
+) -> None:
+    """A layer may be empty, but then the files still mention its name."""
+    layer = (options.layer or "").lower().replace(",", ".").partition(".")[0]
+
+    def mentions_it(file: PathLike) -> bool:
+        if inputs.suffix(file) in _BINARY or not inputs.is_file(file):
+            return True
+        return any(layer in line.lower() for line in inputs.read_lines(file, options.encoding))
+
+    if not (annotated and (layer.isdecimal() or any(map(mentions_it, files)))):
+        raise LaminerError(
+            f"{inputs.display_name(path)} has no entities under --layer {options.layer}. Check "
+            "its spelling, or leave the option out to see what Laminer finds."
+        )
 
 
 def _read_group(
@@ -165,7 +189,7 @@ def _read(
     if file.path != inputs.STANDARD_INPUT:
         inputs.refuse_unreadable(file.path)
     # These two tools each have a JSON format and a binary one.
-    binary = inputs.suffix(file.path) in (".spacy", ".parquet")
+    binary = inputs.suffix(file.path) in _BINARY
     detected = format is None or (binary and format.name in ("spacy", "huggingface"))
     may_be_fenced = not binary and inputs.suffix(file.path) != ".md"
     if (
@@ -178,6 +202,6 @@ def _read(
     if format is None or detected:
         format = registry.detect(file, options)
         if format.name == "text" and not options.for_tagging:
-            text.refuse_annotations(file)
+            signs.check_text(file)
     assert format.read
     return format.read(file, options)

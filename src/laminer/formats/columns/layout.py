@@ -12,13 +12,14 @@ from laminer.errors import LaminerError, shorten
 from laminer.formats.columns.boundaries import numbers_groups
 from laminer.formats.columns.grid import Grid
 from laminer.formats.columns.tags import could_be_tag, is_tag, is_tag_column
-from laminer.formats.names import LABEL_NAMES, TAG_NAMES, TOKEN_NAMES, plain
+from laminer.formats.names import LABEL_NAMES, TAG_NAMES, TOKEN_NAMES, gold_or_predicted, plain
 from laminer.formats.options import ReadOptions
-from laminer.formats.problems import Kind
+from laminer.formats.problems import OTHER_LAYER, Kind
 
 logger = logging.getLogger(__name__)
 
 HEADING = Kind("heading", "If it is a token, give it a tag.", logging.INFO)
+_BOTH_LAYERS = Kind(OTHER_LAYER.name, "Both are read, as nested entities. Take one with --layer.")
 _PHRASE_CHUNK = re.compile(r".-(?:[NVP][PC]|AD[JV]P|SBAR|PRT|CONJP|INTJ|LST|UCP)")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _LANGUAGE = re.compile(r"(?:[a-z]{2,3}(?:-[a-z]+)*|simple):(?=.)")
@@ -78,7 +79,52 @@ def tokens_and_tags(grid: Grid, name: str, options: ReadOptions) -> tuple[int, l
             f"{name}: column {token + 1} holds tags where the tokens should be. Add the tokens, or "
             "give the number of their column with --column."
         )
+    if options.layer is None and layers:
+        layers = _among_rivals(grid, token, layers, name, options)
     return token, layers
+
+
+def _among_rivals(
+    grid: Grid, token: int, layers: list[int], name: str, options: ReadOptions
+) -> list[int]:
+    """Gold tags and predictions may stand side by side. Only headings tell which is which."""
+    columns, first = grid.columns, grid.first_row
+    seen = set(columns[layers[-1]][:_SAMPLE])
+    rivals = [
+        column
+        for column, cell in enumerate(first)
+        if column in layers
+        or (
+            column != token
+            and (is_tag(cell) or cell in seen)
+            and not _PHRASE_CHUNK.fullmatch(cell)
+            and _are_entity_tags(set(columns[column]), seen)
+        )
+    ]
+    headed = len(grid.headings) == len(columns)
+    titles = {c: grid.headings[c] if headed else str(c + 1) for c in rivals}
+    if told := gold_or_predicted(list(titles.values()), predicted=options.predicted):
+        layers = [next(column for column in rivals if titles[column] == told)]
+    elif plain(titles[layers[0]]) in TAG_NAMES:
+        return layers
+    at, taken = Source(name, grid.lines[0]), titles[layers[-1]]
+    if others := [c for c in rivals if c not in layers and columns[c] != columns[layers[-1]]]:
+        message = f"the tags of column {taken} are read, and not those of {titles[others[0]]}"
+        options.problems.add(OTHER_LAYER, at, message)
+    elif len(layers) > 1 and _mostly_agree(columns[layers[0]], columns[layers[-1]]):
+        message = f"columns {titles[layers[0]]} and {taken} mostly agree, as gold tags and "
+        options.problems.add(_BOTH_LAYERS, at, message + "predictions do")
+    return layers
+
+
+def _are_entity_tags(values: set[str], known: set[str]) -> bool:
+    are_tags = _are_mostly_tags(values) or ("O" in values and 2 * len(values & known) > len(values))
+    return are_tags and not _are_chunks(values)
+
+
+def _mostly_agree(one: list[str], other: list[str]) -> bool:
+    same = [a == b for a, b in zip(one[:_SAMPLE], other, strict=False) if a != "O"]
+    return sum(same) > len(same) / 2
 
 
 def _tag_columns(grid: Grid, token: int, indexed: bool, name: str) -> list[int]:

@@ -14,6 +14,9 @@ ONLY_LABEL = "ENTITY"  # of entities whose file gives them no type
 RESPELLED = Kind("tag-spelling", "Rename labels with --rename.", logging.INFO)
 
 _OUTSIDE = ("O", "o", "0", "_", "-", "")
+# What spreadsheets and programs write for no label. The second kind may also be a label beside O.
+_NOTHING = re.compile(r"(?i)none|null|nil|nan|#?n/a|<na>|outside|no[nt]?[ _-]?(?:entity|label|tag)")
+_REST = re.compile(r"(?i)others?|out|na|no|false")
 # A file may use one of these throughout, for the position in an entity and its label.
 _SPELLINGS = [
     re.compile(pattern)
@@ -81,6 +84,7 @@ def _respelling(values: set[str]) -> dict[str, str] | None:
     outside = values.intersection(_OUTSIDE)
     if len(outside - {"o"} if "O" in outside else outside) > 1:
         return None
+    outside |= _outside_words(values)
     inside = values - outside
     for spelling in _SPELLINGS:
         if not all(map(spelling.fullmatch, inside)):
@@ -107,7 +111,13 @@ def _respelling(values: set[str]) -> dict[str, str] | None:
 def _respelled_outside(values: set[str]) -> dict[str, str]:
     """Among bare labels such as PERSON, one other sign may stand for O throughout."""
     outside = values.intersection(_OUTSIDE)
-    return dict.fromkeys(outside, "O") if len(outside) == 1 < len(values) else {}
+    signs = outside if len(outside) == 1 < len(values) else set()
+    return dict.fromkeys(signs | _outside_words(values), "O")
+
+
+def _outside_words(values: set[str]) -> set[str]:
+    words = set(filter(_NOTHING.fullmatch, values))
+    return words if words or values.intersection(_OUTSIDE) else set(filter(_REST.fullmatch, values))
 
 
 def _named_numbers(

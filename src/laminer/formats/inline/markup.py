@@ -13,10 +13,7 @@ from laminer.formats.inline.marked_text import MarkedText
 from laminer.formats.io.inputs import InputFile, suffix, with_plain_line_ends
 from laminer.formats.options import ReadOptions
 
-_USUAL_LABELS = {
-    *names.listed("per pers person loc location org organization organisation gpe misc norp fac"),
-    *names.listed("product persName placeName orgName geogName"),
-}
+_USUAL_LABELS = set(names.USUAL_LABELS)
 # Elements whose label is in an attribute.
 _CARRIERS = names.listed("enamex timex timex2 timex3 numex ne entity ent name rs phi category em")
 _DOCUMENTS = ("doc", "document", "record", "article")
@@ -31,6 +28,16 @@ _LAYOUT = {
         "strong sub summary sup table tbody td tei text th thead title tr tt txt u ul var xref"
     ),
 }
+# TEI has hundreds of elements for editing and layout, and only these few for entities.
+_TEI = re.compile(r"<(?:TEI|teiHeader|persName|placeName|orgName|geogName)\b")
+_TEI_ENTITIES = {
+    *_USUAL_LABELS,
+    *_CARRIERS,
+    *names.listed(
+        "forename surname roleName addName genName objectName eventName settlement country region "
+        "district bloc geogFeat address date time measure num"
+    ),
+}
 
 _TAG = re.compile(
     r"<(?P<closes>/|e_)?(?:b_)?(?P<name>[^\W\d][\w.:-]*+)(?P<rest>[\s=][^<>]{0,1000}+)?/?>"
@@ -41,15 +48,27 @@ _REFERENCE = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|\w{2,8});")
 _OPEN_NLP = re.compile(r"<START(?::([^<>\s]+))?> ?| ?<END>")
 _NAME = r"(?P<name>[^\[\]\n]{1,300}?)"
 _LABEL = r"(?P<label>[^\W\d][\w-]{0,40})"
+_CAPITALS = r"(?P<label>[A-Z][A-Z_]{1,40})"
+# A link's target has a full stop or a slash, so a bare word in its place is rare.
+_RASA_BRACKETS = [
+    re.compile(rf"\[{_NAME}\]\({_LABEL}(?::[^()\n/]{{0,200}})?\)"),
+    re.compile(rf'\[{_NAME}\]\{{[^{{}}\n]{{0,200}}?"entity": ?"{_LABEL}"[^{{}}\n]{{0,200}}\}}'),
+]
+_SLOT = re.compile(rf"\[{_LABEL} : {_NAME}\]")  # MASSIVE and SLURP
+_YEDDA = re.compile(rf"\[[@$]{_NAME}#{_LABEL}\*\]")
+# As Laminer prints entities in a terminal.
+_LABEL_LAST = re.compile(rf"\[(\[)?{_NAME}(?: ?[:,;/|–-] ?| ){_CAPITALS}\](?(1)\])")
+# A form has blanks such as [insert LOCATION] and [CONTACT PERSON].
+_BLANK = re.compile(r"[A-Z ]+$|(?i:insert|enter|add|your|the|name of)\b")
 _BRACKETS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"\[{_NAME}\]\({_LABEL}(?::[^()\n/]{{0,200}})?\)",  # Rasa
-        rf'\[{_NAME}\]\{{[^{{}}\n]{{0,200}}?"entity": ?"{_LABEL}"[^{{}}\n]{{0,200}}\}}',
-        rf"\[{_NAME} ?\| ?{_LABEL}\]",
-        rf"\[{_LABEL} : {_NAME}\]",  # MASSIVE and SLURP
-        rf"\[(?P<label>[A-Z][A-Z_]{{1,40}}):? {_NAME} ?\]",
-    )
+    *_RASA_BRACKETS,
+    re.compile(rf"\[(\[)?{_NAME} ?\| ?{_LABEL}\](?(1)\])"),
+    _SLOT,
+    re.compile(rf"\[{_CAPITALS}:? {_NAME} ?\]"),
+    _YEDDA,
+    _LABEL_LAST,
+    re.compile(rf"\[{_NAME}\][_/]?{_CAPITALS}\b"),
+    re.compile(rf"\*\*(?P<name>[^*\n]{{1,300}})\*\* ?[\[(]{_CAPITALS}[\])]"),
 ]
 _RASA = re.compile(r"(?m)^(?:## intent:|\s*- intent:)")
 _RASA_EXAMPLE = re.compile(r"\s*[-*] (?!(?:intent|synonym|regex|lookup):)(?:text: \|?)?")
@@ -66,6 +85,11 @@ def detect(file: InputFile, options: ReadOptions) -> bool:
     return bool(
         found & {*_USUAL_LABELS, *_CARRIERS} or (found and is_prose and not options.for_tagging)
     )
+
+
+def claims(file: InputFile) -> bool:
+    """YEDDA gives its files the same suffix as brat."""
+    return suffix(file.path) == ".ann" and bool(_YEDDA.search(file.opening()))
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
@@ -103,10 +127,12 @@ def _brackets_in(text: str, *, named: bool = False) -> re.Pattern[str] | None:
     text, best, most = text[:100_000], None, 0
     is_rasa, words = bool(_RASA.search(text)), len(text.split())
     for pattern in _BRACKETS:
-        labels = [match["label"] for match in pattern.finditer(text)]
+        matches = list(pattern.finditer(text))
+        labels = [match["label"] for match in matches]
         usual = sum(label.lower() in _USUAL_LABELS for label in labels)
-        # A link's target has a full stop or a slash, so a bare word in its place is rare.
-        is_bare = pattern in (_BRACKETS[0], _BRACKETS[1], _BRACKETS[3])
+        if pattern is _LABEL_LAST and all(_BLANK.match(match["name"]) for match in matches):
+            usual = 0
+        is_bare = pattern in (*_RASA_BRACKETS, _SLOT, _YEDDA)
         is_dense = is_bare and len(labels) >= max(2, words / 30)
         convincing = usual >= max(1, len(labels) / 2, words / 200) or is_rasa or is_dense
         if len(labels) > most and (convincing or named):
@@ -127,7 +153,7 @@ def _rasa_examples(text: str) -> str:
 
 def _read_brackets(text: str, pattern: re.Pattern[str], marked: MarkedText) -> None:
     marked.unit = "line"
-    patterns = _BRACKETS[:2] if pattern in _BRACKETS[:2] else [pattern]  # Rasa has both forms
+    patterns = _RASA_BRACKETS if pattern in _RASA_BRACKETS else [pattern]  # Rasa has both forms
     matches = sorted((m for p in patterns for m in p.finditer(text)), key=lambda m: m.start())
     position = 0
     for match in matches:
@@ -171,7 +197,7 @@ def _entity_elements(text: str, *, sure: bool) -> set[str]:
                 or (is_other and (is_inline or (not sure and not is_document)))
             ):
                 found.add(name)
-    return found
+    return found & _TEI_ENTITIES if _TEI.search(text) else found
 
 
 def _read_tags(text: str, marked: MarkedText) -> None:
@@ -211,4 +237,4 @@ def _read_tags(text: str, marked: MarkedText) -> None:
         )
 
 
-FORMAT = Format("inline", read, detect=detect, aliases=("muc", "opennlp", "rasa"))
+FORMAT = Format("inline", read, detect=detect, claims=claims, aliases=("muc", "opennlp", "rasa"))

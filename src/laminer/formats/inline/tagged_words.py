@@ -41,6 +41,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     width = 1 + min((word.count(separator) for word in first), default=1)
     one_per_line = all(len(line.split()) < 2 for line in file.head()) and separator != "|"
     pattern = {"|": _PIPED, "_": _UNDERSCORED}.get(separator)
+    if separator == "|" and width > 2 and all(is_tag(word.split("|")[-2]) for word in first):
+        pattern = None  # two tags on each word, which are chosen between as columns are
     grid = Grid([[] for _ in range(2 if pattern else width)])
     starts, marked = True, False
     for number, line in enumerate(

@@ -67,7 +67,7 @@ def statements(text: str, name: str) -> Iterator[tuple[str, list[tuple[Any, Sour
             value = statement.value if isinstance(statement, _HOLDERS) else None
             if not isinstance(value, ast.List | ast.Tuple | ast.Dict):
                 continue
-            nodes = [value] if isinstance(value, ast.Dict) or _is_pair(value) else value.elts
+            nodes = [value] if isinstance(value, ast.Dict) or _is_one(value) else value.elts
             items = []
             for node in nodes:
                 line = node.lineno
@@ -86,5 +86,13 @@ def statements(text: str, name: str) -> Iterator[tuple[str, list[tuple[Any, Sour
         ) from None
 
 
-def _is_pair(node: ast.List | ast.Tuple) -> bool:
-    return bool(node.elts) and isinstance(node.elts[0], ast.Constant)
+def _is_one(node: ast.List | ast.Tuple) -> bool:
+    """Whether it is a text with its annotations, or one sentence of (token, tag) pairs."""
+    return bool(node.elts) and (
+        isinstance(node.elts[0], ast.Constant)
+        or all(
+            isinstance(pair, ast.List | ast.Tuple)
+            and all(isinstance(part, ast.Constant) for part in pair.elts)
+            for pair in node.elts
+        )
+    )

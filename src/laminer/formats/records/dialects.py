@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError
-from laminer.formats import names
+from laminer.formats import names, signs
 from laminer.formats.format import Format
 from laminer.formats.io.inputs import InputFile
 from laminer.formats.losses import PARTIAL
@@ -24,12 +24,11 @@ from laminer.formats.records import (
     spacy_json,
     spans,
 )
-from laminer.formats.records.fields import Record, too_deep
+from laminer.formats.records.fields import SURVEYED, Record, look_ahead, too_deep
 from laminer.formats.records.stated import TWEET_KEYS, stated_in
 from laminer.formats.standoff import bioc
 
 _OUR_KEYS = {"id", "text", "entities"}
-_SURVEYED = 200  # records
 
 
 class Dialect(NamedTuple):
@@ -47,7 +46,16 @@ def _refuse_two_layers(record: Any, source: Source, options: ReadOptions) -> Doc
 
 
 def _refuse_unknown(record: Any, source: Source, options: ReadOptions) -> Document:
-    raise spans.unreadable(record, _unknown_shape(record) or "", source)
+    raise spans.unreadable(record, _unknown_shape(record) or "entities", source)
+
+
+def _read_plain(
+    record: Any, source: Source, options: ReadOptions, survey: spans.Survey
+) -> Document:
+    survey.n_plain += 1
+    if survey.n_plain <= SURVEYED and not options.for_tagging:
+        signs.check_record(record, source, options)
+    return jsonl.read_record(record, source, options)
 
 
 _DIALECTS = {
@@ -78,7 +86,10 @@ def documents(
     survey = spans.Survey()
     if dialect is None:
         records = _surveyed(shapes.regular(records, options), survey, options)
-    dialects = _DIALECTS | {"spans": Dialect(partial(spans.read_record, survey=survey))}
+    dialects = _DIALECTS | {
+        "spans": Dialect(partial(spans.read_record, survey=survey)),
+        "plain": Dialect(partial(_read_plain, survey=survey)),
+    }
     for name, group in groupby(records, lambda item: dialect or _dialect(item[0], options, survey)):
         read_one, read_many = dialects[name]
         if read_one:
@@ -97,21 +108,13 @@ def documents(
 def _surveyed(
     records: Iterator[Record], survey: spans.Survey, options: ReadOptions
 ) -> Iterator[Record]:
-    """The same records, after a look at the first. Those before a fault are still given."""
-    first: list[Record] = []
-    fault = None
-    try:
-        for record, source in islice(records, 0 if options.for_tagging else _SURVEYED):
-            first.append((record, source))
-            keys = spans.holders(record, options) if isinstance(record, dict) else []
-            survey.keys.update(keys)
-            if keys and _dialect(record, options, survey) == "spans":
-                survey.add(record, keys[0], options)
-    except LaminerError as error:
-        fault = error
-    yield from first
-    if fault:
-        raise fault
+    """The same records, after a look at the first."""
+    first, records = ([], records) if options.for_tagging else look_ahead(records)
+    for record, _ in first:
+        keys = spans.holders(record, options) if isinstance(record, dict) else []
+        survey.keys.update(keys)
+        if keys and _dialect(record, options, survey) == "spans":
+            survey.add(record, keys[0], options)
     yield from records
 
 
@@ -119,7 +122,7 @@ def _dialect(record: Any, options: ReadOptions, survey: spans.Survey) -> str:
     if not isinstance(record, dict):
         return "spacy" if isinstance(record, list) and len(record) == 2 else "jsonl"
     if "laminer" in record or _is_plainly_ours(record, options):
-        return "jsonl"
+        return "jsonl" if "entities" in record or "laminer" in record else "plain"
     if bioc.fits(record):
         return "bioc"
     has_text = (options.column or "text") in record
@@ -184,6 +187,8 @@ def _without_spans(record: dict[str, Any], options: ReadOptions, survey: spans.S
     if has_text and entities == [] and "relations" not in record and "annotation_id" not in record:
         return "jsonl"
     if has_text and entities and not options.layer:
+        if isinstance(entities, str) and not options.for_tagging:
+            return "unknown"
         faulty = not options.for_tagging and doccano.fits({"entities": entities}, options)
         return "doccano" if faulty else "jsonl"
     if label_studio.fits(record, options):
@@ -191,11 +196,11 @@ def _without_spans(record: dict[str, Any], options: ReadOptions, survey: spans.S
     for name, reader in (("prodigy", prodigy), ("spacy", spacy_json), ("doccano", doccano)):
         if has_text and reader.fits(record, options):
             return name
-    if not options.for_tagging and _unknown_shape(record):
-        return "unknown"
+    if not options.for_tagging and _unknown_shape(record) and options.layer in (None, *record):
+        return "plain" if not has_text and signs.buried_spans(record) else "unknown"
     if spans.empty_holder(record, survey):
         return "spans"
-    return "huggingface" if hugging_face.fits(record, options) else "jsonl"
+    return "huggingface" if hugging_face.fits(record, options) else "plain"
 
 
 def _unknown_shape(record: dict[str, Any]) -> str | None:
@@ -212,7 +217,7 @@ def _unknown_shape(record: dict[str, Any]) -> str | None:
                 return True
         return depth < 5 and any(has_offsets(part, depth + 1) for part in parts[:20])
 
-    named = (key for key in record if names.plain(key) in names.SPANS_NAMES)
+    named = (k for k in record if names.plain(k) in names.SPANS_NAMES or "annotation" in k.lower())
     return next((key for key in named if has_offsets(record[key], 0)), None)
 
 

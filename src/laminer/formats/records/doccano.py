@@ -11,7 +11,7 @@ from laminer.formats import annotators
 from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NOT_ANNOTATED, NOT_ENTITIES, PERHAPS_EMPTY, Kind
-from laminer.formats.records.fields import member, meta_of, text_of, typed
+from laminer.formats.records.fields import member, meta_of, quote_in, text_of, typed
 from laminer.formats.records.stated import stated_in
 
 NUMBERED_LABEL = Kind("numbered-label", "Give the numbers names with --rename 1=PER.")
@@ -55,7 +55,9 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
     by_user: defaultdict[str, list[Mention]] = defaultdict(list)
     for span in record[key] if key else ():
         user = span.get("user") if isinstance(span, dict) else None
-        by_user[str(user)].append(mention_of(span, source, options))
+        by_user[str(user)].append(
+            quote_in(span, mention_of(span, source, options), text, source, options)
+        )
     versions = [annotators.Version(*item) for item in by_user.items()]
     if list(by_user) == ["None"]:
         chosen: annotators.Version | None = versions[0]

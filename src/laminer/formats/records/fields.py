@@ -1,17 +1,39 @@
 """The fields of a record, checked for their types."""
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 from laminer.documents import Document, Source
 from laminer.errors import LaminerError, shorten
 from laminer.formats import names
+from laminer.formats.offsets import REQUOTED, Mention, is_word_edge
 from laminer.formats.options import ReadOptions
 
 Record = tuple[Any, Source]
 T = TypeVar("T")
 
+SURVEYED = 200  # records
 _TYPE_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
+
+
+def look_ahead(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
+    """The first records, and then all of them. A fault among the first is raised in its turn."""
+    first: list[Record] = []
+    faults = []
+    try:
+        first.extend(islice(records, SURVEYED))
+    except LaminerError as error:
+        faults.append(error)
+
+    def again() -> Iterator[Record]:
+        yield from first
+        if faults:
+            raise faults[0]
+        yield from records
+
+    return first, again()
 
 
 def typed(value: Any, kind: type[T], what: str, source: Source) -> T:
@@ -57,6 +79,33 @@ def text_key(record: dict[str, Any], options: ReadOptions) -> str | None:
         return key
     strings = (key for key, value in record.items() if isinstance(value, str))
     return None if options.column else names.find(strings, names.TEXT_NAMES)
+
+
+def is_piece(quote: str, found: str) -> bool:
+    """Whether a quote is the text as a tokenizer spells it: in lower case, or with its marks."""
+    return found != "" and quote.lstrip("#▁Ġ") in (found, found.lower())
+
+
+def quote_in(span: Any, found: Mention, text: str, source: Source, options: ReadOptions) -> Mention:
+    """The mention with the name that its span quotes, under whichever key.
+
+    Such a key may also hold an id or a full name, so only a name from elsewhere in the text is
+    held against the offsets. Any other difference is a warning.
+    """
+    if found.quote is not None or not isinstance(span, dict):
+        return found
+    quoted = (k for k, v in span.items() if isinstance(v, str) and v not in ("", found.label))
+    if (key := names.find(quoted, (*names.QUOTE_NAMES, "value"))) is None:
+        return found
+    quote, there = span[key], text[found.start : found.end]
+    if is_piece(quote, there):
+        return found
+    is_whole = is_word_edge(text, found.start) and is_word_edge(text, found.end)
+    if quote in text and not (is_whole and there in quote):
+        return found._replace(quote=quote)
+    message = f'"{key}" is {shorten(quote)}, where the text reads {shorten(there)}'
+    options.problems.add(REQUOTED, source, message)
+    return found
 
 
 def too_deep(place: Source | str) -> LaminerError:

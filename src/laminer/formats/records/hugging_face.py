@@ -14,6 +14,7 @@ from laminer.formats import names
 from laminer.formats.columns import token_table
 from laminer.formats.columns.tags import is_tag, is_tag_column, tag_layers
 from laminer.formats.options import ReadOptions
+from laminer.formats.problems import OTHER_LAYER
 from laminer.formats.records.fields import Record, member, meta_of, strings, typed
 
 INFO_FILE = "dataset_info.json"
@@ -44,15 +45,25 @@ def tag_key(record: Any, options: ReadOptions) -> str | None:
         return None
     keys = [key for key in record if key != token_key and options.layer in (None, key)]
     lists = [key for key in keys if _is_flat(key, record[key], record[token_key])]
+    if any(map(names.is_gold_or_predicted, keys)) and (
+        told := names.gold_or_predicted(
+            _with_tags(record, token_key, keys), predicted=options.predicted
+        )
+    ):
+        return told
     named = options.layer if options.layer in lists else names.find(lists, names.TAG_NAMES)
     if named and isinstance(record[token_key], list):
         # Beside a text, such lists may also be the user's own words and categories.
         sure = named == options.layer or "ner" in named or not isinstance(record.get("text"), str)
         if sure or any(is_tag(str(tag)) for tag in record[named]):
             return named
-    length = len(_words(record[token_key]) or ())
-    fitting = [key for key in keys if _holds_tags(key, record[key], length)]
+    fitting = _with_tags(record, token_key, keys)
     return names.find(fitting, names.TAG_NAMES) or (fitting[-1] if fitting else None)
+
+
+def _with_tags(record: dict[str, Any], token_key: str, keys: Iterable[str]) -> list[str]:
+    length = len(_words(record[token_key]) or ())
+    return [key for key in keys if key != token_key and _holds_tags(key, record[key], length)]
 
 
 def _is_flat(key: str, value: Any, tokens: Any) -> bool:
@@ -114,7 +125,7 @@ def _documents(
     words: list[str] = []
     tags: list[str] = []
     lines: list[int] = []
-    sentences = []
+    sentences: list[token_table.Sentence] = []
     for record, source in records:
         with options.problems.reading(source):
             token_key = _token_key(typed(record, dict, "each record", source), options)
@@ -133,6 +144,11 @@ def _documents(
                     f"{source}: there are {len(tokens)} tokens and {len(own)} tags. "
                     "Give each token one tag."
                 )
+            is_usual = not tag_key or names.plain(tag_key) in names.TAG_NAMES
+            if not (is_usual or sentences or options.layer):
+                for other in sorted({*_with_tags(record, token_key, record)} - {tag_key}):
+                    message = f'the tags under "{tag_key}" are read, and not those under "{other}"'
+                    options.problems.add(OTHER_LAYER, source, message)
             meta = meta_of(record, options, token_key, tag_key)
             sentences.append(
                 token_table.Sentence(len(words), True, record.get("id"), text, meta, source)

@@ -15,7 +15,7 @@ from laminer.documents import Document, Entity, Source
 from laminer.errors import LaminerError
 from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions, WriteOptions
-from laminer.formats.records.fields import as_line, meta_of, text_of
+from laminer.formats.records.fields import as_line, meta_of, quote_in, text_of
 from laminer.formats.records.stated import TWEET_KEYS
 
 _OWN_KEYS = ("id", "text", "entities", "laminer")
@@ -61,6 +61,9 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
         Mention(item.start, item.end, item.label, str(item.text or "") or None, item.score)
         for item in annotations.entities or ()
     ]
+    if not options.for_tagging:
+        spans = zip(record.get("entities") or (), mentions, strict=True)
+        mentions = [quote_in(span, mention, text, source, options) for span, mention in spans]
     return Document(
         text,
         place(text, mentions, source, options.problems),

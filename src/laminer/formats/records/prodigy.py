@@ -9,7 +9,7 @@ from laminer.formats import annotators
 from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NOT_ANNOTATED, Kind
-from laminer.formats.records.fields import Record, items, member, meta_of, text_of
+from laminer.formats.records.fields import Record, items, member, meta_of, quote_in, text_of
 
 REPLACED = Kind("answered-again", "The later answer was taken.")
 _ANSWERS = {"accept": "accepted", "reject": "rejected", "ignore": "ignored"}
@@ -44,7 +44,7 @@ def _document(text: str, rows: list[Record], options: ReadOptions) -> Document:
             options.problems.add(NOT_ANNOTATED, source, f"the task was {state}")
             continue
         who = str(record.get("_annotator_id") or record.get("_session_id"))
-        task, mentions = str(record.get("_task_hash")), _mentions(record, source)
+        task, mentions = str(record.get("_task_hash")), _mentions(record, source, options)
         # Saying yes to one suggested span says nothing of the rest of the text.
         if record.get("_view_id") in ("ner", "spans"):
             task += str(mentions)
@@ -71,15 +71,19 @@ def _document(text: str, rows: list[Record], options: ReadOptions) -> Document:
     )
 
 
-def _mentions(record: dict[str, Any], source: Source) -> list[Mention]:
-    return [
-        Mention(
+def _mentions(record: dict[str, Any], source: Source, options: ReadOptions) -> list[Mention]:
+    def mention(span: dict[str, Any]) -> Mention:
+        return Mention(
             member(span, "start", int, source),
             member(span, "end", int, source),
             member(span, "label", str, source),
             span["text"] if isinstance(span.get("text"), str) else None,
             line=source.line,
         )
+
+    text = text_of(record, source, options)
+    return [
+        quote_in(span, mention(span), text, source, options)
         for span in items(record, "spans", source)
         if span.get("answer", "accept") == "accept"
     ]

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from laminer.errors import LaminerError
-from laminer.formats import names
+from laminer.formats import names, signs
 from laminer.formats.columns.tags import is_tag
 from laminer.formats.options import ReadOptions
-from laminer.formats.records.fields import Record, text_key
-from laminer.formats.records.stated import stated_in
+from laminer.formats.records import paths, span_rows
+from laminer.formats.records.fields import Record
 
 _OWN_READERS = {"paragraphs", "passages", "classes", "ner", "annotations", "completions"}
 _CONTENT_NAMES = (*names.TEXT_NAMES, *names.TOKEN_NAMES, "passages")
@@ -19,7 +19,9 @@ def unwrapped(records: Iterable[Record], options: ReadOptions) -> Iterator[Recor
     for record, source in records:
         if isinstance(record, str):
             yield {options.column or "text": record}, source
-        elif not isinstance(record, dict) or _is_one(record, options):
+        elif (
+            not isinstance(record, dict) or _is_one(record, options) or _is_lesson(record, options)
+        ):
             yield record, source
         elif len(lists := dict(_lists(record, options, depth=3))) > 1 and not _is_rasa(record):
             raise LaminerError(
@@ -37,11 +39,20 @@ def unwrapped(records: Iterable[Record], options: ReadOptions) -> Iterator[Recor
             yield record, source
 
 
+def _is_lesson(record: dict[str, Any], options: ReadOptions) -> bool:
+    """A chat in which one message gives the entities of another is not a list of texts."""
+    firsts = (value[0] for value in record.values() if isinstance(value, list) and value)
+    is_chat = any(isinstance(first, dict) and "role" in first for first in firsts)
+    return is_chat and not options.for_tagging and signs.buried_spans(record) is not None
+
+
 def _is_rasa(record: dict[str, Any]) -> bool:
     return "rasa_nlu_data" in record
 
 
 def _is_one(record: dict[str, Any], options: ReadOptions) -> bool:
+    if options.column and "." in options.column and paths.at(record, options.column) is not None:
+        return True
     if "text" in record or options.column in record or record.keys() & _OWN_READERS:
         return True
     return any(
@@ -61,41 +72,8 @@ def _lists(value: Any, options: ReadOptions, depth: int) -> Iterator[tuple[str, 
 
 
 def regular(records: Iterable[Record], options: ReadOptions) -> Iterator[Record]:
-    """Also joins the neighbouring rows of a table that has the text again for each span."""
-    held: Record | None = None
-    try:
-        for record, source in records:
-            record = _as_object(record)
-            span = None if options.for_tagging else _own_span(record, options)
-            if held and span and held[0]["text"] == span["text"]:
-                held[0]["entities"] += span["entities"]
-                continue
-            if held:
-                yield held
-            held = (span, source) if span else None
-            if not span:
-                yield record, source
-    except LaminerError:
-        yield from [held] if held else ()
-        raise
-    if held:
-        yield held
-
-
-def _own_span(record: Any, options: ReadOptions) -> dict[str, Any] | None:
-    if not isinstance(record, dict) or len(record) < 4 or "entities" in record:
-        return None
-    if not names.find(record, names.START_NAMES) or not (key := text_key(record, options)):
-        return None
-    span = {name: value for name, value in record.items() if name != key}
-    found = stated_in([span])
-    if not (
-        found and found[0].edges and 0 <= found[0].edges[0] < found[0].edges[1] <= len(record[key])
-    ):
-        return None
-    return {"id": record.get("id"), "text": record[key], options.column or "text": record[key]} | {
-        "entities": [span]
-    }
+    objects = ((paths.lifted(_as_object(record), options), source) for record, source in records)
+    return objects if options.for_tagging else span_rows.joined(objects, options)
 
 
 def _as_object(record: Any) -> Any:

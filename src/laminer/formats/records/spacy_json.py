@@ -12,7 +12,7 @@ from laminer.formats.offsets import place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NOT_ANNOTATED, Kind
 from laminer.formats.records.doccano import mention_of
-from laminer.formats.records.fields import Record, items, member, meta_of, text_of, typed
+from laminer.formats.records.fields import Record, items, member, meta_of, quote_in, text_of, typed
 
 UNKNOWN_TAGS = Kind(
     "unknown-tags", "Its entities are learned, and the rest of it counts as not annotated."
@@ -46,7 +46,8 @@ def _pair(pair: Any, source: Source, options: ReadOptions) -> Document:
     text, given = typed(pair[0], str, "the text", source), pair[1]
     spans = given.get("entities") if isinstance(given, dict) else given
     mentions = [
-        mention_of(s, source, options) for s in typed(spans or [], list, "entities", source)
+        quote_in(s, mention_of(s, source, options), text, source, options)
+        for s in typed(spans or [], list, "entities", source)
     ]
     entities = place(text, mentions, source, options.problems, from_browser=True)
     return Document(text, entities, annotated=spans is not None, source=source)

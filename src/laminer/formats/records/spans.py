@@ -13,10 +13,10 @@ from laminer.documents import Document, Source, Span, join_tokens
 from laminer.errors import LaminerError, shorten
 from laminer.formats import names
 from laminer.formats.columns.token_table import find_words
-from laminer.formats.offsets import Mention, is_word_edge, place
+from laminer.formats.offsets import Mention, is_word_edge, joined_tags, place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import Kind
-from laminer.formats.records.fields import meta_of, text_key, text_of
+from laminer.formats.records.fields import is_piece, meta_of, text_key, text_of
 from laminer.formats.records.stated import Stated, stated_in
 from laminer.text.phrases import PhraseMatcher
 
@@ -30,9 +30,10 @@ _NOT_ENTITIES = {*names.TOKEN_NAMES, "sents", "sentences", "relations", "comment
 class Counting(NamedTuple):
     tokens: bool
     inclusive: bool
+    first: int = 0  # the offset at which a text begins
 
     def __str__(self) -> str:
-        unit = "tokens" if self.tokens else "characters"
+        unit = "tokens" if self.tokens else "characters from 1" if self.first else "characters"
         return f"count {unit} and {'include' if self.inclusive else 'exclude'} the end"
 
 
@@ -42,6 +43,7 @@ class Survey:
 
     keys: set[str] = field(default_factory=set)  # that hold spans
     n_spans: int = 0
+    n_plain: int = 0  # records from which no annotations were read
     has_quotes: bool = False
     misfits: Counter[Counting] = field(default_factory=Counter)
 
@@ -69,11 +71,20 @@ def holders(record: dict[str, Any], options: ReadOptions) -> list[str]:
         if name in names.SPANS_NAMES or key == options.layer:
             # Without offsets, this may as well be the topic of the text.
             text = "" if found[0].edges else _text_and_tokens(record, options)[0]
-            if found[0].edges or any(s.quote and s.quote in text for s in stated_in(value) or ()):
+            if found[0].edges or any(_name_in(s, text) for s in stated_in(value) or ()):
                 known.append(key)
         elif found[0].edges:
             others.append(key)
     return known or others
+
+
+def _name_in(span: Stated, text: str) -> Stated | None:
+    """A span without offsets, if the text has its name. An object may map names to labels."""
+    if span.quote and span.quote in text:
+        return span
+    is_swapped = span.quote and span.quote.isidentifier() and span.label in text
+    is_label = (span.quote or "").isupper() or (span.quote or "").lower() in names.USUAL_LABELS
+    return Stated(None, span.quote or "", span.label) if is_swapped and is_label else None
 
 
 def token_key(record: dict[str, Any], options: ReadOptions) -> str | None:
@@ -108,7 +119,8 @@ def read_record(record: Any, source: Source, options: ReadOptions, survey: Surve
     if stated is None:
         raise unreadable(record, key, source)
     located = [span for span in stated if span.edges]
-    mentions = list(_found([span for span in stated if not span.edges], text, source, options))
+    named = [_name_in(span, text) or span for span in stated if not span.edges]
+    mentions = list(_found(named, text, source, options))
     if located:
         counting = _counting(_countings(key, located, record, options), survey, source, options)
         other = counting._replace(inclusive=not counting.inclusive)
@@ -124,7 +136,7 @@ def read_record(record: Any, source: Source, options: ReadOptions, survey: Surve
                 )
     return Document(
         text,
-        place(text, mentions, source, options.problems, from_browser=True),
+        place(text, joined_tags(text, mentions), source, options.problems, from_browser=True),
         id=record.get("id"),
         meta=meta_of(record, options, used, key, *keys),
         sentences=sentences,
@@ -161,14 +173,15 @@ def _countings(
     """The ways of counting that a record allows, with the custom of its shape first."""
     inclusive = spans[0].includes_end
     by_character = [Counting(False, inclusive), Counting(False, not inclusive)]
+    from_one = [Counting(False, True, 1), Counting(False, False, 1)]
     if token_key(record, options) is None and not spans[0].counts_tokens:
-        return by_character
+        return by_character + from_one
     inclusive = names.plain(key) == "ner"  # GLiNER and DyGIE include the end, and SpERT does not
     by_token = [Counting(True, inclusive), Counting(True, not inclusive)]
     if spans[0].counts_tokens:
         return by_token
     has_text = text_key(record, options) is not None
-    return by_character + by_token if has_text else by_token + by_character
+    return by_character + by_token + from_one if has_text else by_token + by_character
 
 
 def _counting(
@@ -187,13 +200,15 @@ def _counting(
 
 def _mention(span: Stated, counting: Counting, text: str, tokens: tuple[Span, ...]) -> Mention:
     assert span.edges
-    start, end = span.edges[0], span.edges[1] + counting.inclusive
+    start, end = span.edges[0] - counting.first, span.edges[1] - counting.first + counting.inclusive
     if counting.tokens:
         inside = 0 <= start < end <= len(tokens)
         start, end = (tokens[start][0], tokens[end - 1][1]) if inside else (-1, -1)
     label, quote, found = span.label, span.quote, text[start:end]
     if quote is not None and quote != found and label == found:  # in a list, either may be first
         label, quote = quote, label
+    if quote and is_piece(quote, found):
+        quote = found
     return Mention(start, end, label, quote, span.score)
 
 

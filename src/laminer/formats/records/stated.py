@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from laminer.formats import names
 
 _RANGE = re.compile(r"(\d{1,12})[-~:, ](?:.*[-~:, ])?(\d{1,12})")
+_WHOLE = re.compile(r" *(\d{1,12})(?:[.,]0+)? *")  # a column with gaps is saved as 9.0
 TWEET_KEYS = {"hashtags", "urls", "user_mentions", "mentions", "symbols", "cashtags", "media"}
 
 
@@ -38,8 +39,8 @@ class _NoSpanError(Exception):
 
 
 def whole_number(value: Any) -> int | None:
-    if isinstance(value, str) and value.isdecimal() and len(value) < 13:
-        return int(value)
+    if isinstance(value, str) and (match := _WHOLE.fullmatch(value)):
+        return int(match[1])
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return value if type(value) is int else None
@@ -49,6 +50,8 @@ def _under(label: str, found: Any) -> Iterator[Stated]:
     if isinstance(found, dict):  # CLUENER lists the places of each name
         for quote, places in found.items():
             for place in places if isinstance(places, list) and places else [None]:
+                if isinstance(place, dict) and names.find(place, names.LABEL_NAMES):
+                    raise _NoSpanError  # a whole span, under keys that are no label and no name
                 yield Stated(_needed(_range(place)), label, quote, includes_end=True)
         return
     for item in (
@@ -113,6 +116,9 @@ def _item(item: Any) -> Iterator[Stated]:
     label_key = names.find(item, names.LABEL_NAMES)
     if label_key is None and isinstance(item.get("value"), str) and item["value"].isupper():
         label_key = "value"  # as UIMA calls it
+    if label_key is None:
+        usual = (k for k, v in item.items() if isinstance(v, str) and _is_usual_label(v))
+        label_key = names.find(item, ("displayname",)) or next(usual, None)
     labels = item[_needed(label_key)]
     labels = labels if isinstance(labels, list) else [labels]
     if not all(isinstance(label, str) or type(label) is int for label in labels):
@@ -142,6 +148,10 @@ def _item(item: Any) -> Iterator[Stated]:
             yield Stated(
                 edges or by_token, str(label), quote, score, bool(by_token), part is not item
             )
+
+
+def _is_usual_label(value: str) -> bool:
+    return value.isupper() and value.lower() in names.USUAL_LABELS
 
 
 def _listed(item: list[Any]) -> Stated:

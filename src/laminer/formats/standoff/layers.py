@@ -6,9 +6,8 @@ from laminer.documents import Source
 from laminer.errors import LaminerError
 from laminer.formats import names
 from laminer.formats.options import ReadOptions
-from laminer.formats.problems import Kind
+from laminer.formats.problems import OTHER_LAYER
 
-OTHER_LAYER = Kind("other-layer", "To read that one instead, name it with --layer.")
 _BUILT_IN = ("de.tudarmstadt.ukp.", "org.dkpro.", "uima.")
 
 

@@ -57,6 +57,13 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:
     rows = _rows(file.lines(), file, table, _has_bare_quotes(file.head(), table), 1)
     first = next(rows, _NO_ROW)
     headings = [name.strip() for name in first[0][0]]
+    has_offsets = names.find(headings, names.START_NAMES) and names.find(headings, names.END_NAMES)
+    if table.kind is None and has_offsets and not options.column:
+        raise LaminerError(
+            f"{file.name} seems to list spans ({shorten(', '.join(headings), 80)}), but has no "
+            "column 'text'. If their texts are in another file, add them in such a column; if "
+            "they are in this one, name their column with --column."
+        )
     if table.kind is None:
         raise LaminerError(
             f"{file.name} has no column {options.column or 'text'!r}. Its first row is "
