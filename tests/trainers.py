@@ -36,7 +36,7 @@ SMALL = {
     "accurate": toy.TINY,
     "amff": _PAPER
     | {
-        "batch_sentences": 8,
+        "batch_sentences": 6,
         "character_lstm_width": 8,
         "attention_width": 6,
         "n_character_filters": 16,

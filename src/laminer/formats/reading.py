@@ -17,8 +17,8 @@ from laminer.formats.io import folders, inputs
 from laminer.formats.labels import Relabelling, check_declared_paths
 from laminer.formats.options import Declared, DocumentUnit, ReadOptions
 from laminer.formats.problems import NO_TEXT, PERHAPS_EMPTY, SKIPPED_FILE
-from laminer.formats.records import doccano
 from laminer.formats.records.memory import as_documents, each_item
+from laminer.formats.records.tools import doccano
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -12,20 +12,17 @@ from laminer.formats.format import Format
 from laminer.formats.io.inputs import InputFile
 from laminer.formats.losses import PARTIAL
 from laminer.formats.options import ReadOptions
-from laminer.formats.records import (
+from laminer.formats.records import json_file, jsonl, shapes, spans
+from laminer.formats.records.fields import SURVEYED, Record, look_ahead, too_deep
+from laminer.formats.records.stated import TWEET_KEYS, stated_in
+from laminer.formats.records.tools import (
     doccano,
     dygie,
     hugging_face,
-    json_file,
-    jsonl,
     label_studio,
     prodigy,
-    shapes,
     spacy_json,
-    spans,
 )
-from laminer.formats.records.fields import SURVEYED, Record, look_ahead, too_deep
-from laminer.formats.records.stated import TWEET_KEYS, stated_in
 from laminer.formats.standoff import bioc
 
 _OUR_KEYS = {"id", "text", "entities"}

@@ -10,7 +10,7 @@ from laminer.formats.io.inputs import InputFile
 from laminer.formats.offsets import Mention, place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NOT_ENTITIES
-from laminer.formats.records.spacy_json import with_unknown
+from laminer.formats.records.tools.spacy_json import with_unknown
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:

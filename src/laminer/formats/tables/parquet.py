@@ -12,8 +12,9 @@ from laminer.formats.format import Format
 from laminer.formats.io.inputs import InputFile
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NO_TEXT
-from laminer.formats.records import dialects, hugging_face
+from laminer.formats.records import dialects
 from laminer.formats.records.fields import Record
+from laminer.formats.records.tools import hugging_face
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[Document]:

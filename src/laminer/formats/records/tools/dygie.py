@@ -5,8 +5,8 @@ from typing import Any
 from laminer.documents import Document, Entity, Source, join_tokens
 from laminer.errors import LaminerError
 from laminer.formats.options import ReadOptions
-from laminer.formats.records.doccano import mention_of
 from laminer.formats.records.fields import member, meta_of, strings, typed
+from laminer.formats.records.tools.doccano import mention_of
 
 
 def fits(record: dict[str, Any], options: ReadOptions) -> bool:

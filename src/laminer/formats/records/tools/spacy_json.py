@@ -11,8 +11,8 @@ from laminer.formats.columns.tags import tag_layers
 from laminer.formats.offsets import place
 from laminer.formats.options import ReadOptions
 from laminer.formats.problems import NOT_ANNOTATED, Kind
-from laminer.formats.records.doccano import mention_of
 from laminer.formats.records.fields import Record, items, member, meta_of, quote_in, text_of, typed
+from laminer.formats.records.tools.doccano import mention_of
 
 UNKNOWN_TAGS = Kind(
     "unknown-tags", "Its entities are learned, and the rest of it counts as not annotated."

@@ -1,0 +1,1 @@
+"""The JSON of particular tools and data sets."""
