@@ -1,5 +1,6 @@
 """`laminer.train` from Python: annotations in memory, progress, and what the model records."""
 
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -17,7 +18,7 @@ from laminer.training.export import model_files
 def test_pairs_and_dicts_train_a_model_that_can_be_saved(tmp_path, capsys):
     documents, reports = toy.corpus(120), []
     pairs = [(d.text, {"entities": toy.spans(d)}) for d in documents[:100]]
-    dicts = [document.to_dict() for document in documents[100:]]
+    dicts = [{"text": d.text, "entities": [asdict(e) for e in d.entities]} for d in documents[100:]]
     tagger = laminer.train(pairs, dev=dicts, settings=toy.TINY, epochs=4, progress=reports.append)
     assert "Epoch" not in capsys.readouterr().err
 
