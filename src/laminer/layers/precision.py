@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 _MIN_ROW_GRAIN = 64
-_MIN_WEIGHTS = 4096
+_MIN_WEIGHTS = 5000
 
 _rounding = ContextVar("rounding", default=False)
 
