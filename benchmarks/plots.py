@@ -29,5 +29,7 @@ def panels(
             axes.grid(alpha=0.25)
             axes.set_axisbelow(True)
         yield row
+        if not any(axes.has_data() for axes in row):
+            return
         FIGURES.mkdir(exist_ok=True)
         drawing.savefig(FIGURES / f"{name}.svg", metadata={"Date": None, "Creator": None})

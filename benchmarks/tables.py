@@ -25,9 +25,10 @@ run more of them.
 
 F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
 against the row marked †, where both have several seeds. *Changed* lists all settings that differ
-from the preset's defaults. A row with `epochs` there had a shorter run, so compare it only with
-rows of the same length. The cost of a missing cell is for one seed, and is scaled from the
-processor time of the nearest stored run.
+from the preset's defaults. A row with `vectors=english` or `initialization=pytorch` ran with the
+defaults of release 0.2.0, and was scored as a user loads it, with most transformers in 8 bits.
+Compare such a row only with others of its kind. The cost of a missing cell is for one seed and all
+epochs, and is scaled from the processor time of the nearest stored run.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
@@ -93,7 +94,7 @@ def missing_lines(corpus: str, printed: dict[str, str], results: Results) -> Ite
     for system in printed:
         command = f"python benchmarks/run_grid.py CORPORA --systems {system} --corpora {corpus}"
         needs = " --character-lm FOLDER" if system == "contextual-strings" else ""
-        cost = core_hours(system, corpus, results)
+        cost = max(core_hours(system, corpus, results), 0.1)
         yield f"    - `{command} --seeds 0{needs}` costs about {cost:.1f} core-hours."
 
 
@@ -112,7 +113,7 @@ def table_lines(table: plan.Table, results: Results) -> Iterator[str]:
         yield from ("|---" * 8 + "|", *rows, "")
     for corpus, systems in missing.items():
         yield from missing_lines(corpus, systems, results)
-    if table.figure:
+    if (DOCS / f"figures/{table.figure}.svg").exists():  # a plot without runs is not drawn
         yield f"\n![{table.title}](figures/{table.figure}.svg)"
 
 
@@ -135,5 +136,5 @@ def page(results: Results) -> str:
 if __name__ == "__main__":
     from grid.figures import draw
 
-    (DOCS / "tables.md").write_text(page(stored_results()), "utf-8")
     draw(stored_results())
+    (DOCS / "tables.md").write_text(page(stored_results()), "utf-8")

@@ -49,8 +49,8 @@ def _sweep(axes, results: Results, reference: Cell, key: str, systems: dict[floa
     if cells:
         default = PRESETS[plan.SYSTEMS[reference.system].preset].model_fields[key].default
         cells[default] = reference._replace(variant=next(iter(cells.values())).variant)
-    values = sorted(value for value, cell in cells.items() if cell in results)
-    axes.plot(list(map(str, values)), [_test_f1(results[cells[v]]) for v in values], marker="o")
+    if values := sorted(value for value, cell in cells.items() if cell in results):
+        axes.plot(list(map(str, values)), [_test_f1(results[cells[v]]) for v in values], marker="o")
     axes.set_xlabel(key)
 
 

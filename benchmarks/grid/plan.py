@@ -185,7 +185,7 @@ TABLES = [
         ("conll-en",),
         dict.fromkeys(("accurate", "accurate-large", "accurate-modern"), (None,)),
         "accurate",
-        "Each encoder is frozen.",
+        "Each encoder is frozen. The row with RoBERTa-large also has the cased word vectors.",
     ),
     Table(
         "The second paper's models on SciERC",
