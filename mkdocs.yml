@@ -38,26 +38,26 @@ nav:
   - index.md
   - tutorial.md
   - Tag:
-      - tagging.md
-      - python.md
-      - evaluation.md
+      - tagging/tagging.md
+      - tagging/python.md
+      - tagging/evaluation.md
   - Data:
-      - formats.md
-      - annotation-tools.md
-      - labels-and-checks.md
-      - writing.md
-      - audit.md
+      - data/formats.md
+      - data/annotation-tools.md
+      - data/labels-and-checks.md
+      - data/writing.md
+      - data/audit.md
   - Train:
-      - training.md
-      - fine-tuning.md
-      - word-vectors.md
-      - language-models.md
-      - distillation.md
+      - training/training.md
+      - training/fine-tuning.md
+      - training/word-vectors.md
+      - training/language-models.md
+      - training/distillation.md
   - Deploy:
       - production.md
-      - serving.md
-      - ray.md
-      - spacy.md
+      - tagging/serving.md
+      - tagging/ray.md
+      - tagging/spacy.md
   - The papers:
       - amff.md
       - multi-context.md

@@ -9,7 +9,7 @@ from manual import ROOT, blocks, run_page
 
 import laminer
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 RESULTS = ROOT / "benchmarks/results"
 ON_THE_HUB = {
     "FacebookAI/roberta-base": "roberta",

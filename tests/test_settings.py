@@ -60,7 +60,7 @@ def test_the_manual_gives_every_setting_with_its_default(preset, page):
 
 
 def test_the_manual_gives_the_students_own_defaults():
-    manual = (Path(__file__).parent.parent / "docs/distillation.md").read_text("utf-8")
+    manual = (Path(__file__).parent.parent / "docs/training/distillation.md").read_text("utf-8")
     for name, field in StudentSettings.model_fields.items():
         if getattr(FastSettings(), name, "absent") != field.default:
             assert f"| `{name}` | {field.default} |" in manual
