@@ -105,7 +105,7 @@ def test_contract(preset, changes, vectors, encoders, file, tmp_path):
     # Every parameter gets a gradient.
     trainer.network.train()
     trainer._loss(trainer.corpus.examples).backward()
-    parameters = trainer.network.named_parameters()
+    parameters = [(name, p) for name, p in trainer.network.named_parameters() if p.requires_grad]
     assert [name for name, p in parameters if p.grad is None or not p.grad.any()] == []
     trainer.network.zero_grad()
 

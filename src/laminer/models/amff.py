@@ -45,6 +45,10 @@ class AmffNetwork(Network):
         self.shapes = nn.Embedding(2 * N_SHAPES, _SHAPE_WIDTH) if settings.use_shape else None
         self.shape_width = _SHAPE_WIDTH * settings.use_shape
         kinds = [component_named(name) for name in settings.components]
+        if not any(kind.reads_vectors for kind in kinds):
+            # Training in several processes fails on a weight that never gets a gradient.
+            self.vectors.requires_grad_(False)
+            self.unknown_vector = None
         self.characters = None
         if any(kind.reads_characters for kind in kinds):
             self.characters = CharacterEmbedding(task.vocabulary, width=settings.character_width)

@@ -14,6 +14,7 @@ _WIDTH = 16
 class Affixes(Component):
     """Embeddings of a word's prefixes and suffixes of one to three characters, found by hash."""
 
+    reads_vectors = False
     width = own_width = 2 * _LENGTH * _WIDTH
 
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:

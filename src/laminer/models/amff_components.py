@@ -34,6 +34,7 @@ class Component(nn.Module):
     """`describe` sees each distinct word alone, and tagging caches it; `forward` sees sentences."""
 
     reads_characters: ClassVar[bool] = False
+    reads_vectors: ClassVar[bool] = True
     own_width = 0  # of what `describe` returns; 0 if there is no `describe`
     width: int  # of what `forward` returns
 
@@ -52,7 +53,7 @@ class Component(nn.Module):
 class CharacterGlobal(Component):
     """CG: a BiLSTM over each word's characters (3), then attention between the words (4-6)."""
 
-    reads_characters = True
+    reads_characters, reads_vectors = True, False
 
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__(settings, vector_width)
@@ -80,7 +81,7 @@ class CharacterGlobal(Component):
 class CharacterLocal(Component):
     """CL = Max(Conv(Mask(x^c))) (7-8)"""
 
-    reads_characters = True
+    reads_characters, reads_vectors = True, False
 
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__(settings, vector_width)
