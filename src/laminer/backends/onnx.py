@@ -27,12 +27,11 @@ class OnnxBackend:
     takes a batch of its own.
     """
 
-    def __init__(self, folder: ModelFolder, threads: int, device: str, exact: bool = False) -> None:
-        """`exact` runs a language model in 32 bits even if the folder has it in 8."""
-        self._arguments = folder, threads, device, exact
+    def __init__(self, folder: ModelFolder, threads: int, device: str) -> None:
+        self._arguments = folder, threads, device
         self._graphs = dict(folder.manifest.graphs)
         rounded = self._graphs.pop(INT8_ENCODER, None)
-        if rounded is not None and device == "cpu" and not exact:
+        if rounded is not None and device == "cpu":
             self._graphs["encoder"] = rounded
         self._window_settings = folder.manifest.reading
         self._vocabulary, self._lexicon = folder.vocabulary(), folder.lexicon()
@@ -49,7 +48,7 @@ class OnnxBackend:
         return _reopened, self._arguments
 
     def _open(self, name: str) -> Any:
-        folder, _, device, _ = self._arguments
+        folder, _, device = self._arguments
         return open_session(
             folder.read(self._graphs[name].file), self._threads.get(name, 1), device
         )
@@ -99,8 +98,8 @@ class OnnxBackend:
 
 
 @lru_cache(maxsize=4)  # a pool of processes sends the tagger again with each task
-def _reopened(folder: ModelFolder, threads: int, device: str, exact: bool) -> OnnxBackend:
-    return OnnxBackend(folder, threads, device, exact)
+def _reopened(folder: ModelFolder, threads: int, device: str) -> OnnxBackend:
+    return OnnxBackend(folder, threads, device)
 
 
 def check_device(device: str) -> None:
