@@ -1,6 +1,8 @@
 """The package as a user gets it: built, installed alone, and run outside the checkout."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,37 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
+def copy_of_source(folder):
+    """A build leaves files beside the source, and would take up those of an earlier one."""
+    for name in ("src", "native"):
+        shutil.copytree(
+            ROOT / name,
+            folder / "source" / name,
+            ignore=shutil.ignore_patterns("*.so", "*.egg-info"),
+        )
+    for name in ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder / "source")
+    return folder / "source"
+
+
+@pytest.mark.slow
+def test_without_a_compiler_the_wheel_builds_fits_and_tags(tmp_path):
+    build = [sys.executable, "-m", "pip", "wheel", "--no-deps", copy_of_source(tmp_path)]
+    no_compiler = os.environ | {"CC": "no-such-compiler", "CXX": "no-such-compiler"}
+    subprocess.run(build, cwd=tmp_path, env=no_compiler, check=True, capture_output=True)
+    [wheel] = tmp_path.glob("*.whl")
+    assert wheel.stat().st_size < 89_000_000  # the core adds less than 1 MB
+    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    unpacked = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "LAMINER_CORE": ""}
+    tag = [sys.executable, "-m", "laminer", "tag", "--text", "Mara Voss flew to Oslo."]
+    run = subprocess.run(tag, cwd=tmp_path, env=unpacked, capture_output=True, text=True)
+    assert [entity["text"] for entity in json.loads(run.stdout)["entities"]] == [
+        "Mara Voss",
+        "Oslo",
+    ]
+    assert run.stderr.count("without its compiled core") == 1
+
+
 @pytest.mark.slow
 def test_the_base_install_tags_without_pytorch(tmp_path, encoders):
     def run(*command, check=True):
@@ -17,7 +50,9 @@ def test_the_base_install_tags_without_pytorch(tmp_path, encoders):
 
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
     python, laminer = (tmp_path / "venv/bin" / name for name in ("python", "laminer"))
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", ROOT)
+    source = copy_of_source(tmp_path)
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", source)
+    assert "compiled core, " in run(laminer, "--version").stdout
     assert "No module named 'torch'" in run(python, "-c", "import torch", check=False).stderr
     assert list(tmp_path.glob("venv/lib/*/site-packages/laminer/py.typed"))
 

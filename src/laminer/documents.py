@@ -128,6 +128,21 @@ class Document:
             raise too_long(document.place)
         return document
 
+    def _tagged(self, entities: Iterable[Entity], labels: frozenset[str] | None) -> Self:
+        """With entities that were made from its text, so that they need no check."""
+        if type(self) is not Document:  # a subclass may have fields and checks of its own
+            return replace(self, entities=tuple(entities), annotated=True, labels=labels)
+        return self._derived(
+            text=self.text,
+            entities=tuple(sorted(entities, key=_entity_order)),
+            id=self.id,
+            meta=self.meta,
+            sentences=self.sentences,
+            annotated=True,
+            labels=labels,
+            source=self.source,
+        )
+
     @property
     def place(self) -> str:
         """How a message names this document."""

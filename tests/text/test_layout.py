@@ -82,7 +82,7 @@ def test_the_bundled_model_reads_layouts(english, markup):
 
 def test_a_model_that_was_stored_without_these_settings_does_not_get_them(toy_model):
     assert "restore_words" not in json.loads((toy_model / "model.json").read_text())["token_rule"]
-    tokenizer = laminer.load(toy_model).recognizers[0].tokenizer
+    tokenizer = laminer.load(toy_model).folder.manifest.token_rule
     tokens = split_text("A&amp;B\tCo-\npen", tokenizer)
     assert (tokens.words, len(tokens.block_starts)) == (["A&amp", ";", "B", "Co", "-", "pen"], 1)
     assert tokenizer.punctuation_entities

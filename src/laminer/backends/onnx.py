@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -34,36 +35,43 @@ class OnnxBackend:
         if rounded is not None and device == "cpu":
             self._graphs["encoder"] = rounded
         self._window_settings = folder.manifest.reading
-        self._vocabulary, self._lexicon = folder.vocabulary(), folder.lexicon()
+        self.vocabulary, self.lexicon = folder.vocabulary(), folder.lexicon()
         self._encoder_text = folder.encoder_text() if "encoder" in self._graphs else None
         self.concurrent_batches = 1 if self._window_settings.by_sentence else threads
         self._threads = {"encoder": threads, "context": threads // self.concurrent_batches}
-        self._sessions = {name: self._open(name) for name in self._graphs}
+        self._unopened = {name: folder.read(graph.file) for name, graph in self._graphs.items()}
+        self._sessions: dict[str, Any] = {}
+        self._opening = threading.Lock()
         self._process = os.getpid()
-        shapes = {given.name: given.shape for given in self._sessions["word"].get_inputs()}
-        self._spells_any_length = not isinstance(shapes.get("characters", [0])[-1], int)
         self._word_states = WordCache(self._encode_words, CACHED_WORDS)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopened, self._arguments
 
-    def _open(self, name: str) -> Any:
-        folder, _, device = self._arguments
-        return open_session(
-            folder.read(self._graphs[name].file), self._threads.get(name, 1), device
-        )
+    def open(self) -> None:
+        """Start ONNX Runtime, which otherwise happens at the first use."""
+        with self._opening:
+            for name in list(self._unopened):
+                self._sessions[name] = self._open(name, self._unopened[name])
+                del self._unopened[name]
+
+    def _open(self, name: str, graph: bytes) -> Any:
+        return open_session(graph, self._threads.get(name, 1), self._arguments[2])
 
     def _reopen_after_fork(self) -> None:
         """A session's threads are not in a forked child, and it may wait for them forever."""
-        for name in [name for name in self._graphs if self._threads.get(name, 1) > 1]:
+        for name in [name for name in self._sessions if self._threads.get(name, 1) > 1]:
             # Freeing the old session would wait for them too.
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._sessions[name]))
-            self._sessions[name] = self._open(name)
+            self._sessions[name] = self._open(
+                name, self._arguments[0].read(self._graphs[name].file)
+            )
         self._process = os.getpid()
 
     def features(self, passages: Sequence[Passage]) -> Arrays:
         with fork_barrier:
-            batch = make_batch(passages, self._window_settings, self._lexicon)
+            self.open()
+            batch = make_batch(passages, self._window_settings, self.lexicon)
             features = self._word_states(batch.words) | batch.tokens
             if self._encoder_text is not None:
                 windows = (w for passage in passages for w in self._encoder_text.windows(passage))
@@ -82,8 +90,10 @@ class OnnxBackend:
             return self._run("context", features, wanted) if wanted else {}
 
     def _encode_words(self, words: Sequence[str]) -> Arrays:
-        features = self._vocabulary.encode(words)
-        if self._spells_any_length:  # the cache asks for words of about one length together
+        features = self.vocabulary.encode(words)
+        shapes = {given.name: given.shape for given in self._sessions["word"].get_inputs()}
+        if not isinstance(shapes.get("characters", [0])[-1], int):
+            # The graph spells any length, and the cache asks for words of like length together.
             spelled = features["characters"]
             features["characters"] = spelled[:, : np.count_nonzero(spelled.any(axis=0))]
         return self._run("word", features)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from laminer import core
 from laminer.decoding.forward_backward import Doubles, ForwardBackward, Steps
 from laminer.decoding.viterbi import best_path
 from laminer.features.quantization import Floats
@@ -46,6 +47,9 @@ class Decoder:
 
         Given a `min_score`, the result is every span that reaches it, on the best path or not.
         """
+        if kernels := core.kernels():
+            spans = self.compiled(layer).decode(kernels, emissions, np.array(lengths), min_score)
+            return DecodedSpans(*spans)
         tags, steps = self.tags, Steps(np.array(lengths))
         scores, pairs = emissions[:, : len(tags)], emissions[:, len(tags) :]
         scores, moves = self.potentials(scores - row_maxima(scores), pairs, steps, layer)
@@ -66,6 +70,10 @@ class Decoder:
             sums = ForwardBackward(scores, moves / self.temperature, steps)
             probabilities = sums.of_spans(starts, ends - starts, spelled)
         return DecodedSpans(starts, ends, tags.label_of[path[starts]], probabilities)
+
+    def compiled(self, layer: int) -> "core.extension.Crf":
+        weights = self.transitions[layer], self.start[layer], self.end[layer]
+        return core.extension.Crf(*weights, self.temperature)
 
     def _likely_spans(self, sums: ForwardBackward, min_score: float) -> DecodedSpans:
         """A span only loses probability as it grows, so few have to be followed."""

@@ -43,7 +43,7 @@ class Lexicon:
         """`entries` pairs phrases with categories."""
         phrases: dict[str, set[tuple[str, ...]]] = {}
         for phrase, category in entries:
-            if words := _keys(split_text(phrase, tokenizer).words):
+            if words := phrase_keys(split_text(phrase, tokenizer).words):
                 phrases.setdefault(category, set()).add(tuple(words))
         if len(phrases) > _MAX_CATEGORIES:
             raise LaminerError(
@@ -65,7 +65,7 @@ class Lexicon:
         """[tokens, width]: for each category, 1 at the token's place in a phrase: B, I, E or S."""
         marks = np.zeros((len(words), len(self.phrases), 4), np.float32)
         taken: set[tuple[int, int]] = set()
-        for match, category in sorted(self._candidates(_keys(words))):
+        for match, category in sorted(self._candidates(phrase_keys(words))):
             tokens = range(match.start, match.start - match.minus_length)
             if not taken.isdisjoint(places := [(token, category) for token in tokens]):
                 continue
@@ -77,12 +77,12 @@ class Lexicon:
         return marks.reshape(len(words), self.width)
 
     def _candidates(self, keys: list[str]) -> Iterator[tuple[_Match, int]]:
-        for start, end, found in self._table.matches(keys):
+        for start, end, found in self.table.matches(keys):
             for category, opens, closes in found:
                 yield _Match(not (opens and closes), start - end, start, opens, closes), category
 
     @cached_property
-    def _table(self) -> PhraseTable[tuple[int, bool, bool]]:
+    def table(self) -> PhraseTable[tuple[int, bool, bool]]:
         """Each phrase or part of one: its category, and whether it opens and closes the phrase."""
         table: PhraseTable[tuple[int, bool, bool]] = PhraseTable()
         for category, phrases in enumerate(self.phrases.values()):
@@ -94,5 +94,5 @@ class Lexicon:
         return table
 
 
-def _keys(words: Iterable[str]) -> list[str]:
+def phrase_keys(words: Iterable[str]) -> list[str]:
     return [normal_form(word).casefold() for word in words]

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from laminer.features.vectors import Arrays, WordVectors
-from laminer.settings.presets import Settings
 from laminer.text.normalization import normal_form
+
+if TYPE_CHECKING:  # tagging starts sooner without them
+    from laminer.settings.presets import Settings
 
 PADDING, UNKNOWN_CHARACTER, WORD_EDGE = range(3)
 N_RESERVED_CHARACTERS = 3
@@ -36,7 +38,7 @@ class Vocabulary:
     n_singletons: int = 0  # of the frequent words, those last ones that training has only once
 
     @classmethod
-    def fit(cls, words: Iterable[str], settings: Settings, vectors: WordVectors) -> Self:
+    def fit(cls, words: Iterable[str], settings: "Settings", vectors: WordVectors) -> Self:
         characters: Counter[str] = Counter()
         keys: Counter[str] = Counter()
         for word, count in Counter(map(normal_form, words)).items():

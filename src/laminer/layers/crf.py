@@ -7,10 +7,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from laminer import core
 from laminer.decoding.decoder import Decoder, row_maxima
 from laminer.decoding.forward_backward import ForwardBackward, Steps
 from laminer.features.quantization import Floats
 from laminer.text.tagset import TagSet
+from laminer.text.tokens import Indices
+
+_LEAST_PROBABILITY = 1e-12
 
 
 class CRF(nn.Module):
@@ -35,11 +39,11 @@ class CRF(nn.Module):
         In the denominator each tag that is not allowed gains `cost` (Gimpel and Smith 2010).
         """
         inputs = (emissions.float(), self.transitions, self.start, self.end)
-        decoder, steps = self.decoder(), Steps(lengths.repeat(2).numpy(force=True))
+        decoder, chains = self.decoder(), lengths.numpy(force=True)
         layers = zip(inputs[0].numpy(force=True).swapaxes(0, 1), allowed.unbind(1), strict=True)
         losses, *gradients = zip(
             *(
-                _layer_loss(decoder, layer, scores, mask.numpy(force=True), steps, cost)
+                _layer_loss(decoder, layer, scores, mask.numpy(force=True), chains, cost)
                 for layer, (scores, mask) in enumerate(layers)
             ),
             strict=True,
@@ -60,7 +64,7 @@ def _layer_loss(
     layer: int,
     emissions: Floats,
     allowed: NDArray[np.bool_],
-    steps: Steps,
+    lengths: Indices,
     cost: float,
 ) -> tuple[Any, ...]:
     """The loss, and its gradients for the emissions, transitions, start and end.
@@ -69,6 +73,11 @@ def _layer_loss(
     total is the probability of each tag or move, so no step has to be recorded for autograd.
     """
     n_tokens, n_tags = allowed.shape
+    if (kernels := core.kernels()) and emissions.shape == allowed.shape:
+        loss, *gradients = decoder.compiled(layer).loss(kernels, emissions, allowed, lengths, cost)
+        by_score, by_move, *ends = map(torch.from_numpy, gradients)
+        return loss, by_score.view(-1, n_tags), by_move.view(-1, n_tags), *ends
+    steps = Steps(np.tile(lengths, 2))
     own, pairs = emissions[:, :n_tags], np.tile(emissions[:, n_tags:], (2, 1))
     both = np.concatenate([own + np.float32(cost) * ~allowed, np.where(allowed, own, -np.inf)])
     shifts = row_maxima(both)
@@ -90,15 +99,15 @@ def _layer_loss(
         by_move, by_score = by_pair.sum(dim=0), torch.cat([by_tag, by_pair.flatten(1)], dim=1)
     else:
         by_move = before.T @ after * moves[0]
-    ends = by_tag[steps.firsts].sum(dim=0), by_tag[steps.lasts].sum(dim=0)
+    ends = [by_tag[steps.firsts].sum(dim=0), by_tag[steps.lasts].sum(dim=0)]
     return loss, by_score[:n_tokens] + by_score[n_tokens:], by_move, *ends
 
 
 class _KnownGradients(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, value: float, gradients: list[Tensor], *inputs: Tensor) -> Tensor:
+    def forward(ctx: Any, value: Any, gradients: list[Tensor], *inputs: Tensor) -> Tensor:
         ctx.gradients = [g.float().to(x.device) for g, x in zip(gradients, inputs, strict=True)]
-        return inputs[0].new_full((), value)
+        return torch.as_tensor(value, dtype=torch.float32, device=inputs[0].device).clone()
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
@@ -108,4 +117,10 @@ class _KnownGradients(torch.autograd.Function):
 def token_loss(scores: Tensor, allowed: Tensor) -> Tensor:
     """Cross-entropy without transitions: -Σ_t log Σ_{allowed y} softmax(scores_t)_y."""
     scores = scores.float()
-    return (scores.logsumexp(-1) - scores.masked_fill(~allowed, -1e4).logsumexp(-1)).sum()
+    with torch.no_grad():  # recording these steps would take several times as long
+        # With a floor no token's total is 0, and no product is denormal, which is slow.
+        probabilities = scores.softmax(-1).clamp_(min=_LEAST_PROBABILITY)
+        kept = probabilities * allowed
+        totals = kept.sum(-1, keepdim=True)
+        gradient = probabilities.sub_(kept.div_(totals))
+    return _KnownGradients.apply(-totals.log().sum(), [gradient], scores)

@@ -91,11 +91,16 @@ class FastNetwork(Network):
         has_vector = vectors.abs().sum(dim=1) > 0
         features = [
             vectors,
-            self.character_cnn(*self.characters(words["characters"])),
+            self._spelling(words["characters"]),
             self.shapes(2 * words["shapes"] + has_vector),
             self.blank_frequent_word(self.frequent_words(words["frequent_words"])),
         ]
         return self.fusion(self.feature_dropout(torch.cat(features, dim=1)))
+
+    def _spelling(self, ids: Tensor) -> Tensor:
+        if self.training and ids.is_cpu:
+            return self.character_cnn.from_ids(ids, self.characters.embedding.weight)
+        return self.character_cnn(*self.characters(ids))
 
     def read_context(self, word_states: Tensor, tokens: Tensors) -> Scores:
         sentence_scores, recalled = self._read_sentences(word_states, tokens)

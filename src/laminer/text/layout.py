@@ -1,13 +1,17 @@
 """What a page's layout or markup did to a text: lists and columns, escapes and hyphenation."""
 
 import html
+import html.entities
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
+
+from laminer import core
 
 _REFERENCE = r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 _HYPHENATION = r"[-‐\xad](?<=\p{L}\p{M}{0,3}\p{Ll}\p{M}{0,3}.)\r?\n[ \t]{0,80}+(?=\p{Ll})"
@@ -48,6 +52,14 @@ def restore_words(text: str) -> Restored | None:
     if not places:
         return None
     return Restored("".join([*parts, text[position:]]), np.array(places), np.array(shifts))
+
+
+@cache
+def compiled_references() -> "core.extension.References":
+    """What the compiled tokenizer needs in order to read references as `html.unescape` does."""
+    known = html.entities.html5.items()
+    named = {name[:-1]: meant for name, meant in known if name[-1] == ";" and len(meant) == 1}
+    return core.extension.References(named, [html.unescape(f"&#{n};") for n in range(160)])
 
 
 def item_boundaries(text: str, line_breaks: Sequence[int]) -> list[int]:

@@ -57,6 +57,13 @@ def distinct(entities: Iterable[Entity]) -> list[Entity]:
     return list({(e.start, e.end, e.label): e for e in sorted(entities, key=score_of)}.values())
 
 
+def reconciled(entities: list[Entity], min_score: float, n_layers: int) -> list[Entity]:
+    """What one CRF decoded, layer by layer, as a document's entities."""
+    if 0 < min_score < 0.5:  # low-scoring candidates may overlap in any way
+        return distinct(entities)
+    return properly_nested(entities) if min_score or n_layers > 1 else entities
+
+
 def not_outscored(entities: Iterable[Entity], rivals: Iterable[Entity]) -> list[Entity]:
     """The entities that score higher than every rival which overlaps them."""
     best: dict[int, float] = {}  # by offset

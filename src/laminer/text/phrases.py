@@ -21,16 +21,16 @@ class PhraseTable(Generic[T]):
     """Sequences of words, each with its values: a trie whose nodes are keyed by joined words."""
 
     def __init__(self) -> None:
-        self._values: dict[str, tuple[T, ...]] = {}  # empty for a mere prefix
+        self.values: dict[str, tuple[T, ...]] = {}  # empty for a mere prefix
 
     def add(self, words: Sequence[str], value: T) -> None:
         key = words[0]
         for word in words[1:]:
-            self._values.setdefault(key, ())
+            self.values.setdefault(key, ())
             key = f"{key} {word}"
-        known = self._values.setdefault(key, (value,))
+        known = self.values.setdefault(key, (value,))
         if value not in known:
-            self._values[key] = (*known, value)
+            self.values[key] = (*known, value)
 
     def matches(
         self, words: Sequence[str], boundaries: Container[int] = ()
@@ -38,7 +38,7 @@ class PhraseTable(Generic[T]):
         """Each `words[start:end]` that is listed and crosses no boundary, by start and end."""
         for start, key in enumerate(words):
             end = start + 1
-            while (values := self._values.get(key)) is not None:
+            while (values := self.values.get(key)) is not None:
                 if values:
                     yield start, end, values
                 if end == len(words) or end in boundaries:

@@ -8,8 +8,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from laminer import core
 from laminer.documents import Document, Sentences
-from laminer.text.layout import item_boundaries, restore_words
+from laminer.text.layout import compiled_references, item_boundaries, restore_words
 from laminer.text.sentences import find_sentence_starts
 
 Indices = NDArray[np.int64]
@@ -21,9 +22,9 @@ APOSTROPHES = "'’ʼ"
 HYPHENS = "-‐‑"
 # Scripts written without spaces: each character, with its marks, is a token.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}ʼ]]"
+LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}ʼ]]"
 # Marks and invisible characters, such as a soft hyphen, never end a word.
-_RUN = rf"{_LETTER}++(?:\p{{M}}++{_LETTER}*+|[\p{{Cf}}--\u200b]++{_LETTER}++){{0,99}}+"
+_RUN = rf"{LETTER}++(?:\p{{M}}++{LETTER}*+|[\p{{Cf}}--\u200b]++{LETTER}++){{0,99}}+"
 _CLITIC = rf"[{APOSTROPHES}](?i:s|re|ve|ll|d|m)(?![\p{{L}}\p{{N}}\p{{M}}])"
 _NEGATION = rf"(?i:n[{APOSTROPHES}]t)(?![\p{{L}}\p{{N}}\p{{M}}])"
 # One visible character with all that modifies it: marks, skin tones, joined emoji, a flag's pair.
@@ -76,6 +77,8 @@ def tokenize(document: Document, tokenizer: TokenizerSettings) -> Tokens:
 
 
 def split_text(text: str, tokenizer: TokenizerSettings) -> Tokens:
+    if core.kernels():
+        return Tokens(*compiled_tokenizer(tokenizer).split(text))
     if not (tokenizer.restore_words and (restored := restore_words(text))):
         return _split(text, tokenizer)
     tokens = _split(restored.text, tokenizer)
@@ -123,6 +126,27 @@ def with_look_alikes(joiners: str) -> str:
     return joiners.replace("'", APOSTROPHES).replace("-", HYPHENS)
 
 
+def _spellings(abbreviations: tuple[str, ...]) -> list[str]:
+    forms = {
+        unicodedata.normalize(form, spelling)
+        for abbreviation in abbreviations
+        for spelling in (abbreviation, abbreviation.upper())
+        for form in ("NFC", "NFD")
+    }
+    return sorted(forms)
+
+
+@lru_cache(maxsize=32)
+def compiled_tokenizer(tokenizer: TokenizerSettings) -> "core.extension.Tokenizer":
+    """The same rule as `token_pattern` and `_split`, over Unicode classes that never change."""
+    settings = vars(tokenizer) | {
+        "word_joiners": with_look_alikes(tokenizer.word_joiners),
+        "digit_joiners": with_look_alikes(tokenizer.digit_joiners),
+        "abbreviations": _spellings(tokenizer.abbreviations),
+    }
+    return core.extension.Tokenizer(settings, compiled_references())
+
+
 def _any_of(characters: str) -> str:
     return "[" + "".join(f"\\U{ord(character):08x}" for character in characters) + "]"
 
@@ -149,13 +173,7 @@ def token_pattern(tokenizer: TokenizerSettings) -> regex.Pattern[str]:
 
     abbreviated = [r"\p{Lu}\p{M}{0,3}", r"(?:\p{L}\p{M}{0,3}\.){1,5}\p{L}\p{M}{0,3}"]
     abbreviated = abbreviated if tokenizer.initials else []
-    spellings = {
-        unicodedata.normalize(form, spelling)
-        for abbreviation in tokenizer.abbreviations
-        for spelling in (abbreviation, abbreviation.upper())
-        for form in ("NFC", "NFD")
-    }
-    abbreviated += map(regex.escape, sorted(spellings))
+    abbreviated += map(regex.escape, _spellings(tokenizer.abbreviations))
     if abbreviated:
         word += rf"(?:\.(?!\.)(?<=(?<![\w{APOSTROPHES}&-])(?:{'|'.join(abbreviated)})\.))?+"
 

@@ -20,10 +20,10 @@ logger = logging.getLogger(__name__)
 BUNDLED_VECTORS = Path(__file__).parents[2] / "bundled/vectors/english-cased.safetensors"
 
 
-def bundled_vectors() -> WordVectors:
-    """The default table: 514,000 cased English words."""
-    with file_errors("read", BUNDLED_VECTORS):
-        return WordVectors.from_arrays(safetensors.numpy.load(BUNDLED_VECTORS.read_bytes()))
+def bundled_vectors(path: Path = BUNDLED_VECTORS) -> WordVectors:
+    """A table in Laminer's own format. The default one has 514,000 cased English words."""
+    with file_errors("read", path):
+        return WordVectors.from_arrays(safetensors.numpy.load(path.read_bytes()))
 
 
 def read_vectors(name: str, max_rows: int) -> WordVectors:

@@ -19,7 +19,7 @@ from laminer.features.passages import Passage, Window, batched, starts_within
 from laminer.features.quantization import Floats
 from laminer.tagging.explanation import Explainer
 from laminer.tagging.recognizers import Recognizer
-from laminer.text.overlaps import distinct, properly_nested
+from laminer.text.overlaps import reconciled
 from laminer.text.tokens import UNKNOWN_SPACE, TokenizerSettings, Tokens, is_punctuation, tokenize
 
 _BATCH_SCORES = 1_000_000  # tokens × tags, which bounds memory under many labels
@@ -81,11 +81,7 @@ class NeuralRecognizer(Recognizer):
                 with fork_barrier:  # Python 3.11 locks the decoder's cached properties
                     self._add_entities(chains, min_score, found)
             for number in completed:
-                entities = found.pop(number, [])
-                if 0 < min_score < 0.5:  # low-scoring candidates may overlap in any way
-                    entities = distinct(entities)
-                elif min_score or len(self.decoder.start) > 1:  # layers are decoded apart
-                    entities = properly_nested(entities)
+                entities = reconciled(found.pop(number, []), min_score, len(self.decoder.start))
                 yield [entity for entity in entities if entity.label in self.labels]
 
     def _pieces(self, documents: Iterable[Document]) -> Iterator[_Piece]:
