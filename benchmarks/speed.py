@@ -1,11 +1,11 @@
 """Raw text in and entities out, beside the peers in the same run. Needs an idle machine.
 
-    python benchmarks/speed.py CORPORA SPACY_TRAINED SPACY_SM NAME=MODEL ...
+    python benchmarks/speed.py CORPORA SPACY_TRAINED NAME=MODEL ... [--spacy NAME=FOLDER] [--bert]
 
-SPACY_TRAINED is from accuracy/train_spacy.py, and SPACY_SM is the folder of en_core_web_sm. The
-text is BBC news that no model has seen, and words are counted between white space. Each system runs
-in a process of its own, pinned to as many cores as it has threads. They take turns, in several
-rounds, and each round loads a Laminer model anew, so that its word cache is cold.
+SPACY_TRAINED is from accuracy/train_spacy.py. The text is BBC news that no model has seen, and
+words are counted between white space. Each system runs in a process of its own, pinned to as many
+cores as it has threads. They take turns, in several rounds, and each round loads a Laminer model
+anew, so that its word cache is cold. The first model is also timed as a command and as a server.
 """
 
 import argparse
@@ -19,10 +19,13 @@ from pathlib import Path
 
 from measuring import store
 from news import unseen_texts
+from speed_paths import command_line, large_document, served, start_up
 
-ROUNDS = 5
+from laminer import core
+
+ROUNDS = 7
 PEER = "spacy-trained"
-SLOW_WORDS, SPACY_WORDS = 500, 20_000  # a round's share for systems that would take minutes
+SLOW_WORDS, SPACY_WORDS = 500, 12_000  # a round's share for systems that would take minutes
 
 
 class Worker:
@@ -82,8 +85,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("spacy_trained")
-    parser.add_argument("spacy_sm")
     parser.add_argument("models", nargs="+")
+    parser.add_argument("--spacy", action="append", default=[], help="a further pipeline")
+    parser.add_argument("--bert", action="store_true", help="also time dslim/bert-base-NER")
+    parser.add_argument("--name", default="speed", help="of the stored result")
     args = parser.parse_args()
     texts = unseen_texts(args.corpora)
     sentences = [s + "." for text in texts for s in text.split(". ") if 15 <= len(s.split()) <= 25]
@@ -93,7 +98,12 @@ def main() -> None:
         systems[name] = ("laminer", model, SLOW_WORDS if is_slow else float("inf"))
         if is_slow:
             systems[f"{name}-encoder-in-pytorch"] = ("pytorch", model, SLOW_WORDS)
-    systems |= {"spacy-sm": ("spacy", args.spacy_sm, SPACY_WORDS), "bert": ("bert", "", SLOW_WORDS)}
+    for name, _, folder in (assignment.partition("=") for assignment in args.spacy):
+        systems[name] = ("spacy", folder, SPACY_WORDS)
+    if args.bert:
+        systems["bert"] = ("bert", "", SLOW_WORDS)
+    first, _, model = args.models[0].partition("=")
+    systems[f"{first}-without-the-core"] = ("onnx", model, float("inf"))
 
     # spaCy has no second thread to use, only further processes.
     workers = {
@@ -104,7 +114,7 @@ def main() -> None:
     speeds = {key: [] for key in workers}
     latencies, peaks = {name: [] for name in systems}, []
     for number in range(ROUNDS):
-        rotated = texts[number * 80 :] + texts[: number * 80]
+        rotated = texts[number * 60 :] + texts[: number * 60]
         for (name, threads), worker in workers.items():
             n_words = systems[name][2]
             speeds[name, threads].append(worker.ask("throughput", first_words(rotated, n_words)))
@@ -116,23 +126,33 @@ def main() -> None:
     def ratios(upper: tuple[str, int], lower: tuple[str, int]) -> list[float]:
         return sorted(round(a / b, 2) for a, b in zip(speeds[upper], speeds[lower], strict=True))
 
-    result = {"matrix_peak_gmacs": round(max(peaks) / 1e9, 1), "systems": {}}
+    result = {"core": core.description(), "matrix_peak_gmacs": round(max(peaks) / 1e9, 1)}
+    result["systems"] = {}
     for name, (kind, model, _) in systems.items():
         own = result["systems"][name] = {
             "words_per_second": round(statistics.median(speeds[name, 1])),
             "times_spacy": ratios((name, 1), (PEER, 1)),
-            "sentence_ms": round(1000 * statistics.median(latencies[name]), 2),
+            "sentence_ms": round(1000 * statistics.median(latencies[name]), 3),
             "start_up_seconds": round(workers[name, 1].start_up, 2),
             "peak_mb": round(workers[name, 1].ask("peak_mb", [])),
         }
         if (name, 2) in workers:
             own["two_threads_words_per_second"] = round(statistics.median(speeds[name, 2]))
             own["two_threads_times_one"] = ratios((name, 2), (name, 1))
+        for other in (a.partition("=")[0] for a in args.spacy if kind == "laminer"):
+            own[f"times_{other}"] = ratios((name, 1), (other, 1))
         if (peer := (f"{name}-encoder-in-pytorch", 1)) in workers:
             own["times_pytorch"] = ratios((name, 1), peer)
         if kind == "laminer" and (work := multiply_adds(model, texts)):
             own["share_of_matrix_peak"] = round(work * own["words_per_second"] / max(peaks), 2)
-    store("speed", result)
+    model, peer = systems[first][1], workers[PEER, 1]
+    result["command"] = (
+        command_line(model, args.corpora) | start_up(model) | large_document(model, texts)
+    )
+    result["server"] = served(model, texts)
+    spacy = peer.ask("throughput", first_words(texts, SPACY_WORDS))
+    result["server"]["times_spacy"] = round(result["server"]["words_per_second"] / spacy, 1)
+    store(args.name, result)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def stored(name: str) -> dict:
 
 
 def main() -> None:
-    speeds = stored("speed")["systems"]
+    speeds = stored("speed_transformers")["systems"] | stored("speed")["systems"]
     points = {
         "english": ("Laminer, bundled", stored("robustness/english")["conll_test"]),
         "fast": ("Laminer, fast", stored("training/fast-seed-0")["test_f1"]),
@@ -30,7 +30,7 @@ def main() -> None:
             axes.scatter(*place, s=50, color="#1f66c1" if name.startswith("Laminer") else "#777")
             above = -16 if key == "fast" else 8
             axes.annotate(name, place, (0, above), textcoords="offset points", ha="center")
-        axes.set(xscale="log", xlim=(50, 300_000), ylim=(84, 95))
+        axes.set(xscale="log", xlim=(50, 1_000_000), ylim=(84, 95))
         axes.set(xlabel="Words a second on one thread", ylabel="Test F1 on CoNLL-2003")
         axes.xaxis.set_major_formatter("{x:,.0f}")
 

@@ -13,7 +13,9 @@ _SPACY_BATCH = 32  # faster here than 8, 128 or its default
 
 
 def load(kind: str, model: str, threads: int) -> System:
-    if kind == "laminer":
+    if kind == "onnx":
+        os.environ["LAMINER_CORE"] = "off"
+    if kind in ("laminer", "onnx"):
         import laminer
 
         return laminer.load(model, threads=threads).tag_many
@@ -78,7 +80,7 @@ def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
     system = load(kind, model, threads)
     for task, texts in map(json.loads, sys.stdin):
-        if kind == "laminer" and task == "throughput" and len(texts) > 100:
+        if kind in ("laminer", "onnx") and task == "throughput" and len(texts) > 100:
             del system
             system = load(kind, model, threads)
         print(answer(system, task, texts), flush=True)

@@ -37,13 +37,14 @@ def train_and_score(
     vectors: Path,
     work: Path,
     patience: int = 1600,
+    max_steps: int = 20_000,
 ) -> dict:
-    """`patience` is in steps; the default is spaCy's."""
+    """`patience` is in steps; both defaults are spaCy's."""
     splits = {"train": training, "dev": dev, "test": test}
     paths = {name: saved(documents, work / f"{name}.spacy") for name, documents in splits.items()}
     config = init_config(lang="en", pipeline=["ner"], optimize="efficiency")
     config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
-    config["training"]["patience"] = patience
+    config["training"] |= {"patience": patience, "max_steps": max_steps}
     config["paths"] |= {"train": paths["train"], "dev": paths["dev"], "vectors": str(vectors)}
     config.to_disk(work / "config.cfg")
     started = time.process_time()
@@ -63,12 +64,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("corpora", "vectors", "work"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--steps", type=int, help="stop early, for a model that is only timed")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     splits = (
         laminer.read(args.corpora / f"conll2003-en/eng.{s}") for s in ("train", "testa", "testb")
     )
-    store("spacy", train_and_score(*splits, args.vectors, args.work))
+    if args.steps:
+        print(train_and_score(*splits, args.vectors, args.work, max_steps=args.steps))
+    else:
+        store("spacy", train_and_score(*splits, args.vectors, args.work))
 
 
 if __name__ == "__main__":
