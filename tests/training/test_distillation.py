@@ -10,7 +10,8 @@ from laminer import Document, LaminerError
 from laminer.settings.presets import StudentSettings
 from laminer.training.data.epochs import Epochs
 from laminer.training.recipes.student import PseudoLabelling
-from laminer.training.recipes.teacher import Teacher
+from laminer.training.recipes.teachers import open_teacher
+from laminer.training.recipes.teachers.teacher import ModelTeacher
 
 TEXTS = [Document(document.text) for document in toy.corpus(300, seed=5)]
 
@@ -38,12 +39,12 @@ def test_a_student_learns_the_teachers_labels_and_those_of_the_gold_data(toy_mod
     manifest = json.loads((tmp_path / "student/model.json").read_text())
     assert manifest["preset"] == "fast"
     assert "-" not in manifest["token_rule"]["word_joiners"]  # for the teacher's `Lidocaine`
-    assert "model-labelled" in (tmp_path / "student/README.md").read_text()
+    assert "a model or rules labelled" in (tmp_path / "student/README.md").read_text()
 
 
 def test_the_teacher_tags_no_text_twice_even_if_it_is_stopped(toy_model, tagger, monkeypatch):
-    monkeypatch.setattr("laminer.training.recipes.teacher._SHARD_CHARACTERS", 3000)
-    documents, tagged, tag = list({d.text: d for d in TEXTS}.values()), [], Teacher._tag
+    monkeypatch.setattr("laminer.training.recipes.teachers.teacher._SHARD_CHARACTERS", 3000)
+    documents, tagged, tag = list({d.text: d for d in TEXTS}.values()), [], ModelTeacher._tag
 
     def stopping_once(teacher, shard):
         tagged.append(len(shard))
@@ -51,21 +52,21 @@ def test_the_teacher_tags_no_text_twice_even_if_it_is_stopped(toy_model, tagger,
             raise KeyboardInterrupt
         return tag(teacher, shard)
 
-    monkeypatch.setattr(Teacher, "_tag", stopping_once)
+    monkeypatch.setattr(ModelTeacher, "_tag", stopping_once)
     with pytest.raises(KeyboardInterrupt):
-        Teacher(toy_model).label(documents, progress=False)
+        open_teacher(toy_model).label(documents, progress=False)
     for _ in range(2):
-        labelled = Teacher(toy_model).label(documents[::-1], progress=False)
+        labelled = open_teacher(toy_model).label(documents[::-1], progress=False)
     assert sum(tagged) - tagged[1] == len(documents)
     assert list(map(spans, labelled)) == list(map(spans, tagger.tag_many(documents[::-1])))
-    other = Teacher("english").label(documents[:9], progress=False)
+    other = open_teacher("english").label(documents[:9], progress=False)
     assert list(map(spans, other)) == list(map(spans, laminer.load().tag_many(documents[:9])))
 
 
 def test_each_epoch_reads_the_gold_data_and_the_next_part_of_the_teachers(toy_model):
     settings = StudentSettings(taught_tokens=1000, dev_share=0.0)
     gold = toy.corpus(20)
-    training_data = PseudoLabelling(Teacher(toy_model), TEXTS, gold, None, False)(settings)
+    training_data = PseudoLabelling(open_teacher(toy_model), TEXTS, gold, None, False)(settings)
     epochs, seen = Epochs(training_data.corpus, training_data.pseudo_labelled, settings), set()
     for epoch in range(6):
         examples = [
@@ -79,7 +80,9 @@ def test_each_epoch_reads_the_gold_data_and_the_next_part_of_the_teachers(toy_mo
 
 
 def test_without_gold_data_the_teachers_labels_are_split_for_dev(toy_model):
-    training_data = PseudoLabelling(Teacher(toy_model), TEXTS, None, None, False)(StudentSettings())
+    training_data = PseudoLabelling(open_teacher(toy_model), TEXTS, None, None, False)(
+        StudentSettings()
+    )
     assert len(training_data.corpus.training) + len(training_data.corpus.dev) == len(TEXTS)
     assert training_data.corpus.dev
 
@@ -92,6 +95,8 @@ def test_dev_texts_are_never_taught(toy_model, tmp_path):
 
 def test_little_gold_data_of_another_type_sets_neither_the_batches_nor_the_labels(toy_model):
     gold = [marked("Karl ate [figs|FOOD].")]
-    corpus = PseudoLabelling(Teacher(toy_model), TEXTS, gold, gold, False)(StudentSettings()).corpus
+    corpus = PseudoLabelling(open_teacher(toy_model), TEXTS, gold, gold, False)(
+        StudentSettings()
+    ).corpus
     assert (corpus.epochs, corpus.dev[0].labels) == (24, {"FOOD"})
     assert corpus.batch_tokens > 150

@@ -24,7 +24,7 @@ from laminer.training.data.corpus import (
 )
 from laminer.training.data.examples import Example, cut_examples, make_examples
 from laminer.training.data.training_data import TrainingData, completed
-from laminer.training.recipes.teacher import Teacher
+from laminer.training.recipes.teachers.teacher import Teacher
 from laminer.training.warm_start.inheritance import inherited_tokenizer
 
 logger = logging.getLogger(__name__)
@@ -46,11 +46,17 @@ class PseudoLabelling:
 
     def _labelled(self, settings: Settings) -> TrainingData:
         # Faults in the gold data should show before the teacher has spent an hour.
-        labels = frozenset(self.teacher.folder.manifest.all_labels)
-        vectors = None if settings.vectors else (self.old or self.teacher.folder).vectors()
-        if vectors and vectors.width == 1 and not self.old and self.teacher.has_encoder:
-            vectors = None  # a teacher that needs none
-        source = (self.old or self.teacher.folder).manifest if vectors else None
+        labels, lender = self.teacher.labels, self.old or self.teacher.folder
+        vectors = None if settings.vectors or not lender else lender.vectors()
+        source = lender.manifest if lender and vectors else None
+        if (
+            source
+            and vectors
+            and vectors.width == 1
+            and not self.old
+            and "encoder" in source.graphs
+        ):
+            vectors = source = None  # a teacher that needs none
         inherited = inherited_tokenizer(self.old, settings)
         gold = self.gold and _partly_labelled(self.gold, labels, "gold")
         dev = self.dev and _partly_labelled(self.dev, labels, "dev")
@@ -58,8 +64,8 @@ class PseudoLabelling:
         documents = self.teacher.label(self.texts, progress=self.progress)
         if not any(document.entities for document in documents):
             raise LaminerError(
-                "The teacher finds no entities in this text. Try the teacher with `laminer tag`, "
-                "and give it more text like what it was trained on."
+                "The teacher finds no entities in this text. Give it more text, of the language "
+                "and kind that it was trained on."
             )
         if corpus is None:
             if self.dev is None:

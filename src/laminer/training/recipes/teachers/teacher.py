@@ -1,53 +1,52 @@
-"""A teacher's labels for unlabelled text, kept on disk so that no text is tagged twice."""
+"""What `distill` needs of a teacher, and the cache that keeps any text from being tagged twice."""
 
 import dataclasses
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from laminer.documents import Document, Entity
-from laminer.errors import LaminerError, PathLike
+from laminer.errors import LaminerError
 from laminer.features.passages import batched
 from laminer.formats.io.outputs import write_file
 from laminer.reports.progress import with_bar
 from laminer.store.folder import ModelFolder
-from laminer.tagging.loading import tagger_of
-from laminer.tagging.tagger import Tagger
 from laminer.training.cache import cache_folder
 
 logger = logging.getLogger(__name__)
 
 _SHARD_CHARACTERS = 50_000  # the most work that an interruption loses
+_Stored = dict[str, list[list[Any]]]  # offsets, labels and scores, under a digest of each text
 
 
-class Teacher:
-    def __init__(self, model: PathLike, revision: str | None = None) -> None:
-        self.folder = ModelFolder.open(model, revision)
-        deciding = {"labels", "token_rule", "temperature", "checksums"}
-        identity = self.folder.manifest.model_dump(mode="json", include=deciding)
+class Teacher(ABC):
+    labels: frozenset[str]
+    folder: ModelFolder | None = None  # of a Laminer model, whose word vectors a student takes
+    reads_spacing = True  # whether the white space between tokens bears on its labels
+
+    @abstractmethod
+    def label(self, documents: Sequence[Document], *, progress: bool) -> list[Document]:
+        """The documents with the teacher's entities in place of any that they had."""
+
+
+class ModelTeacher(Teacher):
+    """`identity` is JSON that changes whenever the model's predictions may."""
+
+    def __init__(self, labels: Iterable[str], identity: object) -> None:
+        self.labels = frozenset(labels)
         self._cache = cache_folder("taught") / _digest(identity)
         self._warned = False
 
-    @cached_property
-    def _tagger(self) -> Tagger:
-        return tagger_of(self.folder)
-
-    @property
-    def has_encoder(self) -> bool:
-        return "encoder" in self.folder.manifest.graphs
-
-    @property
-    def reads_spacing(self) -> bool:
-        """Whether it learned anything from the white space between tokens."""
-        weights = self.folder.weights().get("spacing.weight")
-        return weights is not None and bool(weights.any())
+    @abstractmethod
+    def predict(self, documents: Sequence[Document]) -> Iterable[Sequence[Entity]]:
+        """The entities of each document."""
 
     def label(self, documents: Sequence[Document], *, progress: bool) -> list[Document]:
-        """The documents with the teacher's entities in place of any that they had."""
-        known: dict[str, list[list[Any]]] = {}
+        known: _Stored = {}
         for path in self._cache.glob("*.json"):
             try:
                 known |= json.loads(path.read_bytes())
@@ -59,19 +58,20 @@ class Teacher:
             shards = list(batched(missing, lambda pair: len(pair[1].text), _SHARD_CHARACTERS))
             for shard in with_bar(shards, "The teacher is reading", visible=progress):
                 known |= self._tag(dict(shard))
-        labels = frozenset(self.folder.manifest.all_labels)
         return [
             dataclasses.replace(
-                document, entities=tuple(map(_entity, known[key])), annotated=True, labels=labels
+                document,
+                entities=tuple(map(_entity, known[key])),
+                annotated=True,
+                labels=self.labels,
             )
             for key, document in zip(keys, documents, strict=True)
         ]
 
-    def _tag(self, shard: dict[str, Document]) -> dict[str, list[list[Any]]]:
-        """A shard's file holds offsets, labels and scores under a digest of each text."""
-        found: dict[str, list[list[Any]]] = {
-            key: [[e.start, e.end, e.label, e.score] for e in document.entities]
-            for key, document in zip(shard, self._tagger.tag_many(shard.values()), strict=True)
+    def _tag(self, shard: dict[str, Document]) -> _Stored:
+        found: _Stored = {
+            key: [[e.start, e.end, e.label, e.score] for e in entities]
+            for key, entities in zip(shard, self.predict(list(shard.values())), strict=True)
         }
         try:
             self._cache.mkdir(parents=True, exist_ok=True)
@@ -84,6 +84,15 @@ class Teacher:
                 )
             self._warned = True
         return found
+
+
+def digest_folder(folder: Path) -> str:
+    """Of every file's name and content"""
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        with path.open("rb") as file:
+            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def _entity(stored: list[Any]) -> Entity:
