@@ -1,25 +1,29 @@
 """Rebuild the bundled model `english`.
 
-    python scripts/build_english.py CORPORA TEACHER STUDENT [--device D]
+    python scripts/build_english.py CORPORA NEWS_TEACHER STUDENT [--teacher FOLDER] [--work FOLDER]
 
-CORPORA is laid out as docs/benchmarks.md describes. TEACHER is the preset `accurate`, trained on
-CoNLL-2003, and STUDENT is its student from accuracy.distillation, whose word vectors are kept.
-The student goes on in two stages: on news from TEACHER, then on Wikipedia from a teacher that also
-knows WikiGold. An interrupted build goes on when it is started again.
+CORPORA is laid out as docs/benchmarks.md describes. NEWS_TEACHER is the preset `accurate`, trained
+on CoNLL-2003, and STUDENT is its student from accuracy.distillation, whose word vectors are kept.
+The student is fine-tuned in three stages: on news from NEWS_TEACHER, on Wikipedia from a teacher
+that also knows WikiGold, and on the text of scripts/build_english_full.py with lists, forms and
+tables. An interrupted build goes on when it is started again.
 """
 
 import argparse
-import logging
 import re
-import shutil
 import sys
 from functools import partial
 from pathlib import Path
 
+from building import command
+from building.english_labels import COARSE, drawn_at_random, relabelled
+from building.english_text import WIKIGOLD, social_media
+from building.layouts import Layouts
+from building.open_text import first_words, shuffled
+from building.pieces import by_article
+from building.publishing import publish
+
 import laminer
-from laminer.settings import parse_assignments
-from laminer.store.catalogue import BUNDLED, DEFAULT_MODEL
-from laminer.store.manifest import CARD
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from news import teaching_texts
@@ -33,7 +37,6 @@ HELD_OUT = [
     "uner-en-pud/en_pud-ud-test.iob2",
     *(f"crossner/{f}/{part}.txt" for f in ("literature", "politics") for part in ("dev", "test")),
 ]
-WIKIGOLD = "wikigold/wikigold.conll.txt"
 SETTINGS = {
     "epochs": 6,
     "taught_tokens": 400_000,
@@ -43,6 +46,20 @@ SETTINGS = {
 }
 # More words would take the folder past 30 MB.
 WIKIPEDIA_SETTINGS = SETTINGS | {"epochs": 8, "n_frequent_words": 0}
+LAYOUT_SETTINGS = {
+    "epochs": 5,
+    "batch_tokens": 2500,
+    "learning_rate": 2e-3,
+    "n_frequent_words": 0,
+    "word_dropout": 0.15,
+    "sentence_dropout": 0.2,
+    "document_dropout": 0.1,
+    "lower_case_prob": 0.08,
+    "capitals_prob": 0.06,
+    "hide_spacing_prob": 0.4,
+}
+OTHER_NAMES = dict.fromkeys(["NORP", "EVENT", "LANGUAGE", "LAW", "PRODUCT", "WORK_OF_ART"], "MISC")
+KINDS = {"person": "PER", "organisation": "ORG", "place": "LOC"}
 CROSSNER_LABELS = {
     **dict.fromkeys(["person", "writer", "politician"], "PER"),
     **dict.fromkeys(["country", "location"], "LOC"),
@@ -59,6 +76,7 @@ SOURCES = """
 | WNUT-17, the training and dev splits | Derczynski et al. (2017) | CC BY 4.0 |
 | Two million words of news, model-labelled by a frozen RoBERTa trained on CoNLL-2003 | Reuters-21578; BBC, Greene and Cunningham (2006); AG News, Zhang, Zhao and LeCun (2015) | for research use |
 | 240,000 words of Wikipedia, model-labelled by one trained on CoNLL-2003 and WikiGold | Wikipedia's authors, as of 2016, in the sample that gensim ships | CC BY-SA 3.0 |
+| 750,000 words of the model-labelled text of `english-full`, and lists, forms and tables of its names | See that model's card | open |
 | The word vectors of spaCy's en_core_web_lg 3.8, quantised | Explosion | CC0 |
 
 The dev splits of CoNLL and of CrossNER's literature and politics (Liu et al. 2021) chose the epoch
@@ -67,29 +85,17 @@ PER, LOC and ORG, and its other names as no entities, which lowers precision. No
 trained on.
 
 Laminer's MIT licence covers its code, not these data: as the news text is for research use, check
-its terms before commercial use of this model, or of one trained `--from` it. Any other model that
-you train takes only the CC0 vectors from this folder.
+its terms before commercial use of this model, or of one trained `--from` it. `english-full` has open
+terms.
 
 ## Limits
 
-It knows English news from 1987 to 2005, Wikipedia and social media. PER is a person, ORG an
+It knows English news, Wikipedia and social media. PER is a person, ORG an
 organisation, LOC a place, and MISC another name, such as a nationality or an event. It finds no
 dates or amounts, and it misses some names, more in lower case: do not rely on it alone to remove
 personal data. As in the Twitter corpus, the `@` of a handle may come as an entity of its own.
 Laminer's docs/benchmarks.md has its test scores. `scripts/build_english.py` rebuilds it.
 """  # noqa: E501
-
-
-def social_media(corpora: Path) -> list[laminer.Document]:
-    """One document per post. Neither corpus marks MISC as CoNLL does, so it is not annotated."""
-    options = {"documents": "paragraph", "annotates": ["PER", "ORG", "LOC"]}
-    # The Broad Twitter Corpus: section f is its test set and h its dev set.
-    posts = [d for s in "abeg" for d in laminer.read(corpora / f"btc/{s}.conll", **options)]
-    options["rename"] = {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}
-    options["drop"] = ["product", "creative-work"]
-    for name in ("wnut17train", "emerging.dev"):
-        posts += laminer.read(corpora / f"wnut17/{name}.conll", **options)
-    return posts
 
 
 def held_out_texts(corpora: Path) -> set[str]:
@@ -124,15 +130,15 @@ def wikipedia_dev(corpora: Path) -> list[laminer.Document]:
     return [document for path in paths for document in laminer.read(path, **options)]
 
 
-def build(args: argparse.Namespace) -> Path:
+def distil(args: argparse.Namespace, output: Path) -> None:
+    """The first two stages"""
     conll = args.corpora / "conll2003-en"
-    on_news, teacher, english = (args.work / n for n in ("news-student", "teacher", "english"))
-    common = {"device": args.device, "resume": True}
+    on_news, teacher = output.with_name("news-student"), output.with_name("teacher")
     held_out = held_out_texts(args.corpora)
-    distill = partial(laminer.distill, train=gold_data(args.corpora, held_out), **common)
+    distill = partial(laminer.distill, train=gold_data(args.corpora, held_out), resume=True)
     if not on_news.exists():
         distill(
-            args.teacher,
+            args.news_teacher,
             teaching_texts(args.corpora),
             dev=conll / "eng.testa",
             output=on_news,
@@ -146,35 +152,58 @@ def build(args: argparse.Namespace) -> Path:
             output=teacher,
             preset="accurate",
             epochs=5,
-            **common,
+            resume=True,
         )
     distill(
         teacher,
         unseen_wikipedia(held_out),
         dev=[conll / "eng.testa", *wikipedia_dev(args.corpora)],
-        output=english,
+        output=output,
         start_from=on_news,
-        settings=WIKIPEDIA_SETTINGS | parse_assignments(args.set),
-        overwrite=True,
+        settings=WIKIPEDIA_SETTINGS,
     )
-    return english
+
+
+def add_layouts(corpora: Path, passages: list[laminer.Document], start: Path, output: Path) -> None:
+    """The last stage. News with the model's own labels keeps what its first teacher taught it."""
+    recent = relabelled(first_words(passages, 750_000), COARSE | OTHER_NAMES)
+    news = laminer.load(start).tag_many(first_words(shuffled(teaching_texts(corpora)), 250_000))
+    gold = gold_data(corpora, held_out_texts(corpora))
+    laminer.train(
+        [*gold, *news, *by_article(recent), *Layouts(recent, KINDS).documents(1800)],
+        dev=[corpora / "conll2003-en/eng.testa", *wikipedia_dev(corpora)],
+        output=output,
+        start_from=start,
+        settings=LAYOUT_SETTINGS,
+        resume=True,
+    )
+
+
+def scores(tagger: laminer.Tagger, corpora: Path) -> dict[str, float]:
+    test = laminer.read(corpora / "conll2003-en/eng.testb")
+    return {"CoNLL-2003 test": laminer.evaluate(test, tagger.tag_many(test)).f1}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("teacher", type=Path)
+    parser = command.arguments(__doc__)
+    parser.add_argument("news_teacher", type=Path)
     parser.add_argument("student", type=Path)
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--set", action="append", default=[], help="for the last stage")
-    parser.add_argument("--work", type=Path, default=Path("benchmarks/work/english"))
-    logging.basicConfig(format="%(message)s")
-    english = build(parser.parse_args())
-    card = (english / CARD).read_text("utf-8")
-    card = card.replace("# A Laminer model", "# english: Laminer's bundled model")
-    card = card.replace("`laminer tag --model FOLDER` or `laminer.load(FOLDER)`", "`laminer tag`")
-    (english / CARD).write_text(card + SOURCES, "utf-8")
-    shutil.copytree(english, BUNDLED / DEFAULT_MODEL, dirs_exist_ok=True)
+    args = parser.parse_args()
+    start, model = (args.work / "english" / name for name in ("wikipedia-student", "model"))
+    if not start.exists():
+        distil(args, start)
+    if not model.exists():
+        add_layouts(args.corpora, drawn_at_random(args.corpora, args.teacher), start, model)
+    publish(
+        model,
+        "english",
+        description="People, organisations, places and other names in English. The default.",
+        languages=["en"],
+        terms="Trained partly on news that is for research use only.",
+        measure=lambda tagger: scores(tagger, args.corpora),
+        card=SOURCES,
+        sample=laminer.read(args.corpora / "conll2003-en/eng.testa"),
+    )
 
 
 if __name__ == "__main__":

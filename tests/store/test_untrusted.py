@@ -184,7 +184,8 @@ def test_a_manifest_names_only_plain_files(folder, name):
         lambda m: m["graphs"]["context"].update(file="word.onnx"),
     ],
 )
-def test_a_senseless_manifest_fails_as_it_loads(folder, edit):
+def test_a_senseless_manifest_fails_as_it_loads(folder, edit, monkeypatch):
+    monkeypatch.setenv("LAMINER_CORE", "off")  # the core runs no graph
     edit_manifest(folder, edit)
     with pytest.raises(LaminerError, match="The model is damaged"):
         laminer.load(folder)
@@ -199,7 +200,9 @@ def test_a_manifest_is_bounded(folder, content):
 
 @pytest.mark.parametrize("name", [name for name in FILES if name != "model.json"])
 @pytest.mark.parametrize("content", [b"", b"\x80\x04N.", b"{}", safetensors.numpy.save({})])
-def test_wrong_content_with_the_right_checksum(folder, name, content):
+def test_wrong_content_with_the_right_checksum(folder, name, content, monkeypatch):
+    if name.endswith(".onnx"):
+        monkeypatch.setenv("LAMINER_CORE", "off")
     forge(folder, name, content)
     with pytest.raises(LaminerError, match="The model is damaged"):
         laminer.load(folder)

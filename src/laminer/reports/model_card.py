@@ -5,20 +5,24 @@ from collections.abc import Mapping
 from typing import Any
 
 
-def model_card(manifest: Mapping[str, Any]) -> str:
+def model_card(manifest: Mapping[str, Any], bundled_name: str | None = None) -> str:
     training, scores = manifest["training"], manifest["dev_scores"]
     kept = [label for part in manifest["earlier"] for label in part["labels"]]
     labels = sorted({*manifest["labels"], *kept})
     files = ", ".join(map(_literal, training["files"])) or "documents given in Python"
+    facts = manifest.get("facts")
+    flag, argument = (bundled_name, f'"{bundled_name}"') if bundled_name else ("FOLDER", "FOLDER")
     lines = [
-        "# A Laminer model",
+        f"# {bundled_name or 'A Laminer model'}",
         "",
-        f"Finds {', '.join(map(_literal, labels))}. "
-        "Run it with `laminer tag --model FOLDER` or `laminer.load(FOLDER)`.",
+        (f"{facts['description']} It finds " if facts else "Finds ")
+        + f"{', '.join(map(_literal, labels))}. "
+        f"Run it with `laminer tag --model {flag}` or `laminer.load({argument})`.",
         "",
         f"- Made by Laminer {manifest['laminer_version']} with the preset `{manifest['preset']}`; "
         "`model.json` has every setting.",
-        f"- Trained on {files}: {training['documents']:,} documents, {training['entities']:,} "
+        f"- Trained on {'the data listed below' if facts else files}: "
+        f"{training['documents']:,} documents, {training['entities']:,} "
         f"entities. Epoch {training['best_epoch']} of {len(training['history'])} was kept.",
         f"- Word vectors: {_literal(manifest['settings']['vectors'])}.",
         f"- Language model: {_literal(manifest['settings']['encoder'])}.",
@@ -27,11 +31,15 @@ def model_card(manifest: Mapping[str, Any]) -> str:
     ]
     if pseudo_labelled := training["model_labelled_documents"]:
         lines.insert(
-            -3, f"- Distilled: it learned from {pseudo_labelled:,} model-labelled documents."
+            -3, f"- It learned from {pseudo_labelled:,} documents that a model or rules labelled."
         )
     if training["start"]:
         also = f", whose network still finds {', '.join(map(_literal, kept))}" if kept else ""
         lines.insert(-3, f"- It was fine-tuned from {_literal(training['start'])}{also}.")
+    if facts:
+        lines += [f"- Languages: {', '.join(facts['languages'])}.", f"- Terms: {facts['terms']}"]
+        lines += ["", "## Test scores", "", "| Data | F1 |", "|---|---|"]
+        lines += [f"| {data} | {100 * f1:.1f} |" for data, f1 in facts["scores"].items()]
     if scores is not None:
         rows = [(_literal(label), score) for label, score in scores["by_label"].items()]
         rows += [("**All**", scores), ("Names unseen in training", scores["unseen_names"])]

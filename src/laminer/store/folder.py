@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import safetensors.numpy
 from pydantic import ValidationError
 
@@ -17,7 +18,7 @@ from laminer.features.lexicon import Lexicon
 from laminer.features.vectors import Arrays, WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.store import hub, validation
-from laminer.store.catalogue import BUNDLED, BUNDLED_MODELS, DEFAULT_MODEL
+from laminer.store.catalogue import BASE_MODEL, BUNDLED, bundled_models, bundled_tables, model_path
 from laminer.store.manifest import (
     CARD,
     ENCODER_TEXT,
@@ -55,8 +56,13 @@ class ModelFolder:
             for name in manifest.files:  # by commit, in case a branch moves meanwhile
                 hub.fetch(str(model), name, path.name)
             return cls(path, manifest, str(model), path.name)
-        path = BUNDLED / model if model in BUNDLED_MODELS else Path(model)
+        path = model_path(model)
         return cls(path.absolute(), _read_manifest(path, model), path.resolve().name)
+
+    @classmethod
+    def open_bundled(cls, name: str) -> Self:
+        """The bundled model, even where a user's folder has its name."""
+        return cls.open(BUNDLED / name)
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes], name: str) -> Self:
@@ -71,15 +77,28 @@ class ModelFolder:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the files, so that it works on another machine too."""
         if self.bundled and self.owner is None:
-            return ModelFolder.open, (self.name,)
+            return ModelFolder.open_bundled, (self.path.name,)
         return ModelFolder, tuple(vars(self if self.owner else self.in_memory()).values())
 
     @property
     def bundled(self) -> bool:
         return self.path.parent == BUNDLED
 
+    @property
+    def is_base(self) -> bool:
+        return self.bundled and self.path.name == BASE_MODEL
+
+    def path_of(self, name: str) -> Path:
+        """Where a file lies. A bundled model may share its word vectors with others."""
+        if name != VECTORS:
+            return self.path / (self.prefix + name)
+        whole = self.owner or self
+        if self.bundled and whole.files is None and not (self.path / name).is_file():
+            return bundled_tables().get(whole.manifest.vectors_name, self.path / name)
+        return self.path / name
+
     def read(self, name: str) -> bytes:
-        path = self.path / (name if name == VECTORS else self.prefix + name)
+        path = self.path_of(name)
         content = self._content(path) if name in self.manifest.checksums else None
         if content is None:
             raise damaged(path, "is missing")
@@ -117,6 +136,9 @@ class ModelFolder:
 
     def vectors(self) -> WordVectors:
         with self.faults_named(VECTORS):
+            if self.bundled and (self.owner or self).files is None:
+                # A checksum and a copy would take a tenth of a command's start.
+                return WordVectors.from_arrays(_mapped(self.path_of(VECTORS)))
             return WordVectors.from_arrays(safetensors.numpy.load(self.read(VECTORS)))
 
     def vocabulary(self) -> Vocabulary:
@@ -167,7 +189,8 @@ def _read_manifest(folder: Path, model: PathLike) -> Manifest:
             problem = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
             raise LaminerError(
                 f"{model} is not a model: {problem}. Give a folder made by `laminer train`, "
-                f"org/name on the Hugging Face hub, or {DEFAULT_MODEL!r} for the bundled model."
+                "org/name on the Hugging Face hub, or a bundled model: "
+                f"{', '.join(bundled_models())}."
             )
         if _own(path).stat().st_size > _MAX_MANIFEST_BYTES:
             raise damaged(path, f"has more than {_MAX_MANIFEST_BYTES:,} bytes")
@@ -188,6 +211,17 @@ def _parse_manifest(content: bytes, path: Path, model: PathLike) -> Manifest:
         raise damaged(path, f"has a wrong {place[0]}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise damaged(path, "is not a Laminer manifest") from None
+
+
+def _mapped(path: Path) -> Arrays:
+    """The arrays of a safetensors file, read as they are used. Its own library would copy them."""
+    content, arrays = np.memmap(path, mode="c").view(np.ndarray), {}
+    header_end = 8 + int(content[:8].view("<u8")[0])
+    for name, stored in json.loads(content[8:header_end].tobytes()).items():
+        kind, bits = stored["dtype"][0].lower(), int(stored["dtype"][1:])  # as in F32 and U8
+        own = content[header_end:][slice(*stored["data_offsets"])]
+        arrays[name] = own.view(f"<{kind}{bits // 8}").reshape(stored["shape"])
+    return arrays
 
 
 def _own(path: Path) -> Path:

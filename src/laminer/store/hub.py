@@ -1,6 +1,7 @@
 """Models on the Hugging Face hub. What is in the hub's cache is used without asking the network."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from laminer.errors import LaminerError, PathLike
@@ -18,6 +19,21 @@ def is_hub_name(model: PathLike, revision: str | None) -> bool:
     if revision is not None:
         raise LaminerError(f"Only a model on the hub, org/name, has revisions; {model} has none.")
     return False
+
+
+def first_present(name: str, files: list[str], revision: str | None) -> int | None:
+    """The index of one of these files that the model has, with those in the cache preferred."""
+    from huggingface_hub import try_to_load_from_cache
+
+    for index, file in enumerate(files):
+        with suppress(ValueError):  # a name that `fetch` will refuse with a better message
+            if isinstance(try_to_load_from_cache(name, file, revision=revision), str):
+                return index
+    for index, file in enumerate(files):
+        with suppress(LaminerError):
+            fetch(name, file, revision)
+            return index
+    return None
 
 
 def fetch(name: str, file: str, revision: str | None) -> Path:

@@ -5,18 +5,18 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from laminer.features.batches import WindowSettings
-from laminer.store.catalogue import DEFAULT_MODEL
+from laminer.store import catalogue
 from laminer.text.tokens import TokenizerSettings
 
 FORMAT_VERSION = 3
 
-MANIFEST = "model.json"
+MANIFEST = catalogue.MANIFEST
 CARD = "README.md"
 VOCABULARY = "vocabulary.json"
 ENCODER_TEXT = "encoder.json"
 LEXICON = "lexicon.json"
 NAMES = "names.safetensors"
-VECTORS = "vectors.safetensors"
+VECTORS = catalogue.VECTORS
 WEIGHTS = "weights.safetensors"
 
 INT8_ENCODER = "encoder_int8"  # the graph that a CPU runs in place of "encoder"
@@ -30,6 +30,15 @@ class Graph(BaseModel):
     inputs: list[str]
     outputs: list[str]
     explanations: list[str] = []  # further outputs, which tagging does not need
+
+
+class Facts(BaseModel):
+    """What `laminer models` says of a bundled model."""
+
+    description: str
+    languages: tuple[str, ...]  # ISO 639-1 codes
+    terms: str
+    scores: dict[str, Annotated[float, Field(ge=0, le=1)]]  # F1 by test set, the main one first
 
 
 class Manifest(BaseModel):
@@ -50,8 +59,10 @@ class Manifest(BaseModel):
     training: dict[str, Any]
     dev_scores: dict[str, Any] | None
     checksums: dict[FileName, int]  # CRC-32 of every file but the manifest and the card
+    validated_patterns: bool = False  # whether loading adds the rules for personal data
     # The networks that this one was fine-tuned from and still needs, the latest first
     earlier: list["Earlier"] = []
+    facts: Facts | None = None
 
     @field_validator("labels")
     @classmethod
@@ -76,7 +87,7 @@ class Manifest(BaseModel):
     @property
     def vectors_name(self) -> str:
         """A model that names none has those of the bundled model."""
-        return self.settings.get("vectors") or DEFAULT_MODEL
+        return self.settings.get("vectors") or catalogue.DEFAULT_MODEL
 
     @property
     def files(self) -> list[str]:
