@@ -126,7 +126,7 @@ def test_a_request_replaces_the_servers_options_one_by_one(serving, english):
     expected = [["aspirin", "Oslo"], ["Mara Voss", "aspirin", "Oslo"], ["took", "Oslo"]] * 8
     with serving(english, options=defaults) as url, ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda options: found(**options), requests)) == expected
-    assert tuple(Options.model_fields) == OPTION_NAMES
+    assert {*Options.model_fields, "patterns"} == {*OPTION_NAMES}
 
 
 def test_a_large_request_does_not_hold_up_a_small_one(serving, until):
@@ -273,4 +273,4 @@ def test_schemathesis_finds_nothing(serving, english, tmp_path):
             timeout=300,
         )
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 2" in result.stdout
+    assert "Tested: 4" in result.stdout

@@ -55,17 +55,17 @@ def prepare(
         ws="none",
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
-    return uvicorn.Server(config), Listener(_listen(host, port), connections)
+    return uvicorn.Server(config), Listener(listen(host, port), connections)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, flags: str = "--host or --port") -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise LaminerError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another {flags}."
         ) from error
     # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

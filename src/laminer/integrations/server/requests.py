@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastapi import HTTPException, Request
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
 
 from laminer.documents import MAX_CHARACTERS
-from laminer.integrations.server.schemas import Options
 
 MAX_TEXTS = 10_000
 _SHAPE = 'Send JSON such as {"texts": ["Mara Voss flew to Oslo."]}.'
@@ -27,8 +26,10 @@ class Limits:
     idle_seconds: float = 10  # for a connection to send a request's headers
 
 
-async def read_request(request: Request, limits: Limits) -> tuple[list[str], dict[str, Any]]:
-    """The texts, and the fields of `TagOptions` that the request sets."""
+async def read_request(
+    request: Request, limits: Limits, options: type[BaseModel] | None, has_key: bool = False
+) -> tuple[list[str], dict[str, Any], Any]:
+    """The texts, those of the `options` that the request sets, and its key if it has one."""
     try:
         async with asyncio.timeout(limits.upload_seconds):
             body = await _read_body(request, limits.body_bytes)
@@ -39,7 +40,8 @@ async def read_request(request: Request, limits: Limits) -> tuple[list[str], dic
         fields = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"The body is not JSON in UTF-8 ({error}). {_SHAPE}") from None
-    return _texts(fields), _options(fields.get("options", {}))
+    texts = _texts(fields, ["texts", *["options"] * bool(options), *["key"] * has_key])
+    return texts, _options(fields.get("options", {}), options) if options else {}, fields.get("key")
 
 
 async def _read_body(request: Request, limit: int) -> bytearray:
@@ -54,11 +56,12 @@ async def _read_body(request: Request, limit: int) -> bytearray:
     return body
 
 
-def _texts(fields: Any) -> list[str]:
+def _texts(fields: Any, names: list[str]) -> list[str]:
     if not isinstance(fields, dict) or not isinstance(texts := fields.get("texts"), list):
         raise HTTPException(422, f'The body has no list under "texts". {_SHAPE}')
-    if fields.keys() - {"texts", "options"}:
-        raise HTTPException(422, f'The body may have no key but "texts" and "options". {_SHAPE}')
+    if fields.keys() - set(names):
+        listed = " and ".join(f'"{name}"' for name in names)
+        raise HTTPException(422, f"The body may have no key but {listed}. {_SHAPE}")
     if len(texts) > MAX_TEXTS:
         raise HTTPException(413, f"A request may have at most {MAX_TEXTS:,} texts. Send fewer.")
     for index, text in enumerate(texts):
@@ -70,13 +73,16 @@ def _texts(fields: Any) -> list[str]:
     return texts
 
 
-def _options(given: Any) -> dict[str, Any]:
+def _options(given: Any, options: type[BaseModel]) -> dict[str, Any]:
+    if isinstance(given, dict) and "patterns" in given:
+        message = "A request cannot set patterns. Start the server with --patterns FILE."
+        raise HTTPException(422, message)
     try:
-        return Options.model_validate(given).model_dump(exclude_unset=True)
+        return options.model_validate(given).model_dump(exclude_unset=True)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(["options", *map(str, problem["loc"][:1])])
-        known = ", ".join(Options.model_fields)
+        known = ", ".join(options.model_fields)
         raise HTTPException(
             422, f"{place!r:.80}: {problem['msg']}. The options are {known}."
         ) from None

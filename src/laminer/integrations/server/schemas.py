@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 
+from laminer.privacy.stand_ins import Style
 from laminer.tagging.options import RULE_OPTIONS
 
 # A phrase's memory grows with the square of its length.
@@ -21,6 +22,8 @@ class _PlainOptions(BaseModel):
 _RULES: dict[str, Any] = {
     name: (dict[_Short, _Short] | None, Field(None, description=f"{option['help']}."))
     for name, option in RULE_OPTIONS.items()
+    # Even with a time limit, a client's regular expressions could take all the time and memory.
+    if name != "patterns"
 }
 Options = create_model("Options", __base__=_PlainOptions, **_RULES)
 
@@ -31,10 +34,25 @@ class Texts(BaseModel):
     texts: list[str] = Field(examples=[["Mara Voss flew to Oslo."]])
 
 
-def request_schema() -> dict[str, Any]:
+class Hiding(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    replace: Style = Field("numbered", description="What stands in for a value.")
+    keep: list[str] = Field([], description="Labels to leave visible.")
+    allow: list[_Short] = Field([], max_length=1000, description="Phrases to leave visible.")
+
+
+def request_schema(
+    options: type[BaseModel] | None, key: Literal["optional", "required"] | None = None
+) -> dict[str, Any]:
     """Without references, which would point nowhere in the OpenAPI description."""
     schema, description = Texts.model_json_schema(), "Each replaces the server's own."
-    schema["properties"]["options"] = Options.model_json_schema() | {"description": description}
+    if options:
+        schema["properties"]["options"] = options.model_json_schema() | {"description": description}
+    if key:
+        kind = "object" if key == "required" else ["object", "null"]
+        schema["properties"]["key"] = {"type": kind, "description": "As /anonymize returned it."}
+        schema["required"] += ["key"] * (key == "required")
     return schema
 
 
@@ -55,6 +73,14 @@ class Document(BaseModel):
 
 class Documents(BaseModel):
     documents: list[Document] = Field(description="One for each text, in order.")
+
+
+class Restored(BaseModel):
+    texts: list[str] = Field(description="One for each text, in order.")
+
+
+class Anonymized(Restored):
+    key: dict[str, Any] = Field(description="It holds the hidden values, so keep it secret.")
 
 
 class Health(BaseModel):

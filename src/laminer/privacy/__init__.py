@@ -1,0 +1,1 @@
+"""Hiding personal data behind stand-ins, and putting it back."""
