@@ -1,9 +1,7 @@
-"""Going from a first model to a good one. Each case stores its result.
+"""What `audit` finds, and what spaCy learns from few labels. Each case stores its result.
 
     python -m accuracy.improving audit CORPORA [--trial]
-    python -m accuracy.improving few-shot CORPORA literature|politics [--trial] [--set KEY=VALUE]
     python -m accuracy.improving spacy CORPORA literature|politics --vectors SPACY_VECTORS
-    python -m accuracy.improving new-type CORPORA [--device D]
 
 A trial is for choosing settings: it uses no test data, and stores nothing.
 """
@@ -16,11 +14,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from measuring import percent, store
+from measuring import store
 
 import laminer
 from laminer import Document, Entity
-from laminer.analysis.confidence import Ranking
 from laminer.settings import parse_assignments
 
 CORRUPTED_SHARE = 0.05
@@ -88,18 +85,6 @@ def crossner(args: argparse.Namespace, part: str) -> list[Document]:
     return laminer.read(args.corpora / f"crossner/{args.domain}/{part}.txt")
 
 
-def few_shot(args: argparse.Namespace) -> dict:
-    """With no dev file, as someone with so few sentences has none."""
-    started = time.perf_counter()
-    settings = parse_assignments(args.set)
-    tagger = laminer.train(
-        crossner(args, "train"), start_from="english", settings=settings, device=args.device
-    )
-    seconds = round(time.perf_counter() - started)
-    gold = crossner(args, "dev" if args.trial else "test")
-    return {"seconds": seconds, "f1": percent(laminer.evaluate(gold, tagger.tag_many(gold)).f1)}
-
-
 def spacy(args: argparse.Namespace) -> dict:
     """In its favour, spaCy chooses its best step on the dev file."""
     from accuracy.train_spacy import train_and_score
@@ -109,32 +94,8 @@ def spacy(args: argparse.Namespace) -> dict:
         return train_and_score(*splits, args.vectors, Path(work), patience=400)
 
 
-def new_type(args: argparse.Namespace) -> dict:
-    ncbi = args.corpora / "ncbi-disease/conll-mtl"
-    tagger = laminer.train(
-        ncbi / "train.tsv",
-        dev=ncbi / "devel.tsv",
-        start_from="english",
-        settings=parse_assignments(args.set),
-        device=args.device,
-    )
-    conll = laminer.read(args.corpora / "conll2003-en/eng.testb")
-    before, after = (
-        laminer.evaluate(conll, t.tag_many(conll)).f1 for t in (laminer.load(), tagger)
-    )
-    diseases = laminer.read(ncbi / "test.tsv", annotates=["Disease"])
-    tagged = list(tagger.tag_many(diseases))
-    return {
-        "labels": tagger.labels,
-        "conll_f1_before": percent(before),
-        "conll_f1_after": percent(after),  # a Disease there counts as wrong
-        "disease_f1": percent(laminer.evaluate(diseases, tagged).f1),
-        "disease_calibration_error": round(Ranking.of(diseases, tagged).calibration_error(), 4),
-    }
-
-
 def main() -> None:
-    cases = {"audit": audit, "few-shot": few_shot, "spacy": spacy, "new-type": new_type}
+    cases = {"audit": audit, "spacy": spacy}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", choices=cases)
     parser.add_argument("corpora", type=Path)

@@ -52,8 +52,10 @@ class Settings(BaseModel):
     dev_share: Share = 0.1
     max_nesting: Count = 2
     keep_old_labels: Literal["unmarked", "all", "none"] = "unmarked"  # those of --from
+    rehearse: bool = True  # keep them in the new network, and not in a copy of the old one
     refit_tokenizer: bool = False  # with --from, imitate the new data and not the old model
     taught_tokens: Count = 600_000  # of pseudo-labelled text in each epoch, if there is any
+    teacher_encoder: str = "none"  # a language model for the teacher of --unlabelled
 
     vectors: str | None = None  # a path, a Hugging Face name or "none"; by default the bundled ones
     max_vectors: Annotated[int, Field(ge=1, lt=2**24)] = 1_000_000
@@ -79,6 +81,7 @@ class Settings(BaseModel):
     optimizer: Optimizer = "adamw"
     schedule: Schedule = "linear"
     learning_rate: Positive = 3e-3
+    output_learning_rate: Positive | None = None  # of the tag scores and the CRF, if it differs
     warmup_share: Share = 0.03
     weight_decay: Weight = 0.02
     max_gradient_norm: Weight = 1.0  # 0 means no clipping
@@ -125,6 +128,10 @@ class FastSettings(Settings):
     document_dropout: Share = 0.2
     word_loss_weight: Weight = 0.1
     sentence_loss_weight: Weight = 0.3
+
+
+# The defaults that differ when the bundled base model is fine-tuned
+FROM_BASE: dict[str, Any] = {"keep_old_labels": "none", "refit_tokenizer": True}
 
 
 class StudentSettings(FastSettings):

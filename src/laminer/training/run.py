@@ -60,7 +60,9 @@ def run_training(
             if workspace:
                 workspace.publish(model.contents())
             if progress is True:
-                show_outcome(output, trainer.best_epoch, model.manifest.dev_scores)
+                start = trainer.data.start
+                kept = start.summary(model.manifest.labels) if start else ""
+                show_outcome(output, trainer.best_epoch, model.manifest.dev_scores, kept)
         processes.accelerator.wait_for_everyone()
     return tagger_of(model if output is None else ModelFolder.open(Path(output)))
 

@@ -12,7 +12,7 @@ from laminer.features.vector_files import bundled_vectors, read_vectors
 from laminer.features.vectors import WholeWordVectors, WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
-from laminer.store.catalogue import DEFAULT_MODEL, DEFAULT_VECTORS
+from laminer.store.catalogue import DEFAULT_MODEL, bundled_tables, model_path
 from laminer.store.folder import ModelFolder
 from laminer.store.manifest import MANIFEST
 from laminer.text.normalization import normal_form
@@ -135,11 +135,14 @@ def _check_labels(labels: Sequence[str], dev: Sequence[Document]) -> None:
 
 
 def _load_vectors(settings: Settings) -> WordVectors:
-    if (name := settings.vectors or DEFAULT_VECTORS) == DEFAULT_VECTORS:
+    if not (name := settings.vectors):
         return bundled_vectors()
     if name == "none":
         return WholeWordVectors.empty()
-    if name == DEFAULT_MODEL or Path(name, MANIFEST).is_file():
+    is_users = name != DEFAULT_MODEL and Path(name).exists()
+    if not is_users and (table := bundled_tables().get(name)):
+        return bundled_vectors(table)
+    if ((Path(name) if is_users else model_path(name)) / MANIFEST).is_file():
         return ModelFolder.open(name).vectors()
     logger.info(f"Reading vectors from {name}. A large table takes a few minutes.")
     return read_vectors(name, settings.max_vectors)

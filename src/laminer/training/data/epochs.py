@@ -19,7 +19,11 @@ class Epochs:
     """Each reads all of the corpus, and the next part of the examples that a teacher labelled."""
 
     def __init__(
-        self, corpus: Corpus, pseudo_labelled: Sequence[Example], settings: Settings
+        self,
+        corpus: Corpus,
+        pseudo_labelled: Sequence[Example],
+        settings: Settings,
+        n_tokens: int | None = None,
     ) -> None:
         self._corpus, self._settings = corpus, settings
         self._augment = Augmenter([*corpus.examples, *pseudo_labelled], settings)
@@ -27,7 +31,8 @@ class Epochs:
         self._pseudo_labelled = [pseudo_labelled[index] for index in order]
         self._n_pseudo_labelled = 0
         if pseudo_labelled:
-            share = min(settings.taught_tokens / sum(map(len, pseudo_labelled)), 1)
+            n_tokens = n_tokens or settings.taught_tokens
+            share = min(n_tokens / sum(map(len, pseudo_labelled)), 1)
             self._n_pseudo_labelled = round(share * len(pseudo_labelled))
 
     def batches(

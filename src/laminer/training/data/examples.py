@@ -80,7 +80,11 @@ class Example:
 
 
 def make_examples(
-    documents: Sequence[Document], tokenizer: TokenizerSettings, max_nesting: int
+    documents: Sequence[Document],
+    tokenizer: TokenizerSettings,
+    max_nesting: int,
+    *,
+    quiet: bool = False,
 ) -> list[Example]:
     """One example per document that has tokens. What cannot be learned is counted and reported."""
     problems: defaultdict[str, list[tuple[Document, Entity]]] = defaultdict(list)
@@ -109,7 +113,7 @@ def make_examples(
             examples.append(
                 Example(passage, layers[:max_nesting], unknown + crossing, document.labels, number)
             )
-    for cause, cases in problems.items():
+    for cause, cases in () if quiet else problems.items():
         document, entity = cases[0]
         logger.warning(
             f"{document.place_of(entity)}: {shorten(entity.text)} ({entity.start}-{entity.end}) "

@@ -44,7 +44,9 @@ _RANGE_WINDOWS = 6
 def export_model(trainer: Trainer, preset: str) -> ModelFolder:
     """The best network as a model in memory, checked against that network and scored on dev."""
     corpus, start = trainer.corpus, trainer.data.start
-    names = name_keys(corpus.training) | ((start and start.folder.names()) or set())
+    names = name_keys(corpus.training)
+    if start and not start.folder.is_base:  # which knows its names under other labels
+        names |= start.folder.names() or set()
     temperature = fit_temperature(trainer, corpus.dev, names)
     network, encoder = trainer.best.cpu(), trainer.best.encoder or trainer.encoder
     graphs = export_graphs(network, corpus.vocabulary, encoder and encoder.cpu())
@@ -66,8 +68,9 @@ def export_model(trainer: Trainer, preset: str) -> ModelFolder:
             training=_training_facts(trainer),
             dev_scores=dev_scores,
             checksums={name: zlib.crc32(content) for name, content in own.items()},
+            validated_patterns=bool(start and start.folder.manifest.validated_patterns),
             earlier=earlier,
-        ).model_dump()
+        ).model_dump(exclude={"facts"})
         own[stored.MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
         own[stored.CARD] = model_card(manifest).encode("utf-8", "replace")
         return ModelFolder.from_files(own, "model")

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from laminer.layers.crf import CRF
+from laminer.layers.tag_scores import TagScores
 from laminer.models.network import Network
 from laminer.settings.presets import Settings
 
@@ -19,6 +21,11 @@ def make_optimizer(network: Network, settings: Settings) -> torch.optim.Optimize
     """Each group of parameters keeps its highest learning rate under "peak"."""
     own = [p for name, p in network.named_parameters() if not name.startswith("encoder.")]
     groups = [{"params": own, "peak": settings.learning_rate}]
+    if settings.output_learning_rate is not None:
+        layers = [module for module in network.modules() if isinstance(module, TagScores | CRF)]
+        outputs = dict.fromkeys(weight for layer in layers for weight in layer.parameters())
+        groups[0]["params"] = [weight for weight in own if weight not in outputs]
+        groups.append({"params": list(outputs), "peak": settings.output_learning_rate})
     if network.encoder is not None:
         pretrained = list(network.encoder.parameters())
         groups.append({"params": pretrained, "peak": settings.encoder_learning_rate})

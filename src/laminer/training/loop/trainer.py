@@ -27,6 +27,7 @@ from laminer.training.data.collator import Collator
 from laminer.training.data.epochs import Epochs, chain_lengths, layers_of
 from laminer.training.data.examples import Example
 from laminer.training.data.feature_cache import FeatureCache, digest_encoder
+from laminer.training.data.rehearsal import with_rehearsal_rates
 from laminer.training.data.training_data import TrainingData
 from laminer.training.loop.backend import TorchBackend
 from laminer.training.loop.optimizer import (
@@ -102,8 +103,9 @@ class Trainer:
         self._window_settings = dataclasses.replace(
             self.network.window_settings, row_tokens=settings.row_tokens
         )
-        self._epochs = Epochs(corpus, data.pseudo_labelled, settings)
-        self._optimizer = make_optimizer(self.network, settings)
+        self._epochs = Epochs(corpus, data.pseudo_labelled, settings, data.pseudo_labelled_tokens)
+        rates = with_rehearsal_rates(settings, corpus, data.start)
+        self._optimizer = make_optimizer(self.network, rates)
         self._weights: list[Tensor] = list(self.network.parameters())
         self._means: list[Tensor] = list(self.average.parameters())
         self._objective, self._stepper = processes.accelerator.prepare(

@@ -6,19 +6,20 @@ from typing import Any
 
 from laminer.errors import LaminerError, PathLike
 from laminer.settings import PRESETS, resolve_settings
-from laminer.settings.presets import Settings
+from laminer.settings.presets import FROM_BASE, Settings
 from laminer.store.folder import ModelFolder
 from laminer.text.tokens import TokenizerSettings
 
 # How the encoder was read by a model that does not name these settings
 _ENCODER_IF_ABSENT = {"encoder_context": "document", "use_final_norm": False}
+NO_MODEL = "none"
 _ASKED_FOR = "?"  # stands for an encoder that the user has yet to name
 
 
 def open_old_model(model: PathLike | None, revision: str | None) -> ModelFolder | None:
     if model is None and revision is not None:
         raise LaminerError(f"The revision {revision!r} needs a model to fine-tune. Add --from.")
-    return None if model is None else ModelFolder.open(model, revision)
+    return None if model is None or model == NO_MODEL else ModelFolder.open(model, revision)
 
 
 def inherited_tokenizer(old: ModelFolder | None, settings: Settings) -> TokenizerSettings | None:
@@ -44,7 +45,7 @@ def settings_from(
         stored = _ENCODER_IF_ABSENT | stored
     architecture = PRESETS[own].architecture_in(stored)
     # A model folder may be a stranger's: code and other models are loaded only if the user asks.
-    inherited = dict(architecture)
+    inherited = architecture | (FROM_BASE if folder.is_base else {})
     if any(":" in str(name) for name in architecture.get("components", ())):
         del inherited["components"]
     if has_encoder and stored.get("encoder") != PRESETS[own].model_fields["encoder"].default:

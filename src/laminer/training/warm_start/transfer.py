@@ -23,6 +23,10 @@ def transfer_weights(start: WarmStart, network: Network, same_lexicon: bool) -> 
         owner, old = network.get_submodule(name.rpartition(".")[0]), stored.get(name)
         if name.startswith("from_lexicon.") and not same_lexicon:
             continue
+        if old is None and name.startswith(("from_encoder.", "mix.")):  # a teacher's addition
+            if name.startswith("from_encoder."):
+                new.zero_()
+            continue
         if old is not None and isinstance(owner, CRF):
             old = mixing @ old @ mixing.T if old.dim() == 3 else old @ mixing.T
         elif old is not None and isinstance(owner, TagScores):
@@ -32,16 +36,18 @@ def transfer_weights(start: WarmStart, network: Network, same_lexicon: bool) -> 
             fresh.append(name)
         elif new.dim():
             new[: len(old)] = old[: len(new)]
+            if name == "frequent_words.weight":  # a new word starts as the rare word that it was
+                new[len(old) :] = 0
     if fresh:
         logger.info(f"These weights do not fit the new data, and start afresh: {', '.join(fresh)}.")
 
 
 def _tag_mixing(old: TagSet, new: TagSet, start: WarmStart) -> Tensor:
-    """[new tags, old tags]. A label starts as its source, or else as the mean of the old ones."""
+    """[new tags, old tags]. A label starts as its sources, or else as the mean of all old ones."""
     labels = torch.full((len(new.labels), len(old.labels)), 1 / len(old.labels))
     for row, label in enumerate(new.labels):
         if label in start.sources:
-            labels[row] = torch.eye(len(old.labels))[old.labels.index(start.sources[label])]
+            labels[row] = torch.tensor([start.sources[label].get(own, 0.0) for own in old.labels])
     return torch.block_diag(labels, torch.ones(1, 1), labels, labels, labels)  # E O S B I
 
 

@@ -1,0 +1,1 @@
+"""Learning from unlabelled text: by the matches of rules, and by a teacher trained on the spot."""
