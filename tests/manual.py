@@ -43,10 +43,15 @@ def run_page(page, folder, environment):
                 (folder / title).write_text(code, "utf-8")
             elif language == "text":
                 assert code.split() == printed[-1].split(), f"{code}\nis not\n{printed[-1]}"
-            elif code.startswith("laminer serve"):
+            elif code.startswith(("laminer serve", "laminer annotate")):
+                if "annotate" in code:
+                    code += f" --port {port}"
                 server = servers.enter_context(subprocess.Popen(code.split(), **options))
                 servers.callback(server.terminate)
                 _wait_for(server, port)
+                if "annotate" in code:  # the reader labels texts, and then stops it
+                    server.terminate()
+                    assert server.wait() == 0
             elif language in ("sh", "python"):
                 printed.append(_run(language, code, options))
     return "".join(printed)
@@ -79,7 +84,7 @@ def _free_port():
 
 def _wait_for(server, port):
     while server.poll() is None:
-        with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
+        with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/"):
             return
         time.sleep(0.2)
     raise AssertionError("the server did not start")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typer.main import get_command
 
 import laminer
-from laminer.cli.main import app
+from laminer.cli.main import make_app
 from laminer.integrations.ray import BatchTagger
 from laminer.settings import PRESETS, presets
 from laminer.settings.pretraining import PretrainSettings
@@ -39,7 +39,7 @@ recorded = {
     "arguments": {name: arguments(function) for name, function in public.items()},
     "flags": {
         name: [flag for p in command.params for flag in p.opts if flag.startswith("-")]
-        for name, command in get_command(app).commands.items()
+        for name, command in get_command(make_app()).commands.items()
     },
     "settings": {
         name: {key: field.get_default(call_default_factory=True) for key, field in fields.items()}

@@ -11,7 +11,7 @@ from pinned import MODELS, STORED
 from typer.main import get_command
 
 import laminer
-from laminer.cli.main import app
+from laminer.cli.main import make_app
 from laminer.integrations.ray import BatchTagger
 
 RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text())
@@ -29,7 +29,9 @@ def test_arguments(name):
 
 @pytest.mark.parametrize("name", RELEASED["flags"])
 def test_flags(name):
-    flags = {flag for option in get_command(app).commands[name].params for flag in option.opts}
+    flags = {
+        flag for option in get_command(make_app()).commands[name].params for flag in option.opts
+    }
     assert flags >= set(RELEASED["flags"][name])
 
 

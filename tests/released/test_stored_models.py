@@ -6,6 +6,7 @@ import pytest
 from pinned import MODELS, RESULTS, observe
 
 import laminer
+from laminer import core
 
 
 def assert_close(found, expected, place):
@@ -17,8 +18,8 @@ def assert_close(found, expected, place):
         assert len(found) == len(expected), place
         for index, pair in enumerate(zip(found, expected, strict=True)):
             assert_close(*pair, f"{place}, {index}")
-    else:  # processors round differently
-        assert found == pytest.approx(expected, abs=2e-4), place
+    else:  # processors round differently, and the compiled core multiplies in 16 bits
+        assert found == pytest.approx(expected, abs=1e-3 if core.kernels() else 2e-4), place
 
 
 @pytest.mark.parametrize("name", MODELS)

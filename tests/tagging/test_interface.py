@@ -38,7 +38,8 @@ def test_a_recognizer_of_ones_own(english, tmp_path):
     assert names(tagger.tag(TEXT)) == ["Mara Voss", "INV-123456", "Oslo"]
     assert names(tagger.tag(TEXT, labels=["INVOICE"])) == ["INV-123456"]
     assert repr(tagger) == (
-        "<Tagger 'billing': INVOICE, LOC, MISC, ORG, PER from NeuralRecognizer, Invoices>"
+        "<Tagger 'billing': INVOICE, LOC, MISC, ORG, PER from "
+        f"{type(english.recognizers[0]).__name__}, Invoices>"
     )
     with pytest.raises(LaminerError, match="holds no code"):
         tagger.save(tmp_path / "model")

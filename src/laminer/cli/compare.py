@@ -13,7 +13,7 @@ from laminer.cli.shared.scoring import Gold, GoldPath
 from laminer.cli.shared.streams import write_standard_output
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.store.catalogue import BUNDLED_MODELS
+from laminer.store.catalogue import DEFAULT_MODEL, model_path
 from laminer.store.hub import is_hub_name
 from laminer.store.manifest import MANIFEST
 from laminer.tagging.loading import load
@@ -49,7 +49,7 @@ def compare(
 
     def predictions(index: int) -> Iterable[Document]:
         name = sides[index]
-        if index in on_hub or name in BUNDLED_MODELS or Path(name, MANIFEST).is_file():
+        if index in on_hub or _is_stored_model(name):
             tagger = load(name, threads=threads, device=device, revision=revisions.get(index))
             return truth.tagged_by(tagger)
         if not Path(name).exists():
@@ -59,6 +59,12 @@ def compare(
     result = comparison.compare(truth.documents, predictions(0), predictions(1))
     as_text = json.dumps(result.to_dict(), indent=2) + "\n"
     write_standard_output([as_text if as_json else render_comparison(result, a, b)])
+
+
+def _is_stored_model(name: str) -> bool:
+    if name != DEFAULT_MODEL and Path(name).is_file():
+        return False
+    return (model_path(name) / MANIFEST).is_file()
 
 
 def _is_on_hub(name: str) -> bool:

@@ -1,40 +1,45 @@
 """The `laminer` command: its subcommands, and how it ends."""
 
+import gc
 import logging
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from laminer.cli.audit import audit
-from laminer.cli.check import check
-from laminer.cli.compare import compare
-from laminer.cli.convert import convert
-from laminer.cli.distill import distill
-from laminer.cli.evaluate import evaluate
-from laminer.cli.explain import explain
-from laminer.cli.pretrain import pretrain
-from laminer.cli.serve import serve
-from laminer.cli.tag import tag
-from laminer.cli.train import train
+from laminer import core
 from laminer.errors import LaminerError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    tag,
-    train,
-    evaluate,
-    convert,
-    check,
-    compare,
-    audit,
-    explain,
-    distill,
-    pretrain,
-    serve,
-):
-    app.command()(command)
+# Each is the function of that name in the module of that name.
+COMMANDS = (
+    "tag",
+    "anonymize",
+    "restore",
+    "models",
+    "annotate",
+    "select",
+    "train",
+    "evaluate",
+    "convert",
+    "check",
+    "compare",
+    "audit",
+    "explain",
+    "distill",
+    "pretrain",
+    "serve",
+)
+
+
+def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_laminer)
+    for name in commands:
+        app.command(name)(getattr(import_module(f"laminer.cli.{name}"), name))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -42,10 +47,10 @@ def _print_version(wanted: bool) -> None:
         from importlib.metadata import version
 
         print("laminer", version("laminer"))
+        print("back end:", core.description())
         raise typer.Exit
 
 
-@app.callback()
 def _laminer(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
@@ -60,13 +65,23 @@ class _StandardError(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)
 
 
+def _started_app() -> typer.Typer:
+    """Starting takes longer than tagging a page, so it does only what the one command needs."""
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # they are sought in every package
+    gc.disable()
+    app = make_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)
+    gc.freeze()  # modules are no garbage, now or at the exit
+    gc.enable()
+    return app
+
+
 def main() -> None:
     logger = logging.getLogger("laminer")
     logger.addHandler(_StandardError())
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:
-        app(prog_name="laminer")
+        _started_app()(prog_name="laminer")
     except LaminerError as error:
         print(f"Error: {error}", file=sys.stderr)
         # If standard output is what failed, Python would fail again as it flushes on exit.

@@ -87,6 +87,8 @@ def tag(
     check_files(paths, output, to, advice=" To tag a text itself, use --text.")
     tagger = load(model, threads=threads, device=device, revision=revision)
     tagger.check_options(chosen)
+    if to == "redacted":
+        print("To hide e-mail addresses and numbers too, use laminer anonymize.", file=sys.stderr)
     tag_many = partial(tagger.tag_many, options=chosen)
 
     def from_files(paths: Sequence[str]) -> Iterator[Document]:

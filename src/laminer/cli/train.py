@@ -7,14 +7,24 @@ from typer import Argument, Option
 
 from laminer.cli.shared import options, run_options
 from laminer.cli.shared.reading import Reading, reads_annotations
+from laminer.cli.shared.tag_flags import read_tag_options
 from laminer.settings import DEFAULT_PRESET, PRESETS, parse_assignments
 from laminer.training import api
 
 
 @reads_annotations
 def train(
-    paths: Annotated[list[Path], Argument(help="Annotated files or folders.")],
     output: run_options.Output,
+    paths: Annotated[list[Path] | None, Argument(help="Annotated files or folders.")] = None,
+    unlabelled: Annotated[
+        list[Path] | None, Option(help="Raw text to learn from as well; may be repeated.")
+    ] = None,
+    phrases: Annotated[
+        list[Path] | None, Option(help="A list of phrases that label the --unlabelled text.")
+    ] = None,
+    patterns: Annotated[
+        list[Path] | None, Option(help="Regular expressions that label the --unlabelled text.")
+    ] = None,
     dev: Annotated[
         Path | None, Option(help="Chooses the best epoch. By default a tenth is held out.")
     ] = None,
@@ -43,10 +53,14 @@ def train(
     *,
     reading: Reading,
 ) -> None:
-    """Train a model on annotated text."""
+    """Train a model on annotated text, or on raw text and a list of examples."""
+    rules = read_tag_options({"phrases": phrases, "patterns": patterns}, reading["encoding"])
     with run_options.resumable():
         api.train(
-            paths,
+            paths or (),
+            unlabelled=unlabelled or None,
+            phrases=rules.phrases,
+            patterns=rules.patterns,
             dev=dev,
             output=output,
             preset=preset,

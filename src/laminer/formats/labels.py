@@ -57,6 +57,10 @@ class Relabelling:
             return self._rename.get(label, self._rename.get("*", label))
         return label
 
+    def outcome(self, label: str) -> str | None:
+        """What becomes of a label: its new name, or None if it is dropped."""
+        return None if self._drop & {label, self._new(label)} else self._new(label)
+
     def __call__(self, document: Document, declared: frozenset[str] | None) -> Document:
         if self._options.skip_empty and document.annotated and not document.entities:
             self._skipped += 1
@@ -67,7 +71,7 @@ class Relabelling:
         entities = tuple(
             replace(entity, label=self._new(entity.label))
             for entity in document.entities
-            if not self._drop & {entity.label, self._new(entity.label)}
+            if self.outcome(entity.label) is not None
         )
         known = [frozenset(map(self._new, s)) for s in (document.labels, declared) if s is not None]
         labels = frozenset.intersection(*known) if known else None
@@ -76,7 +80,7 @@ class Relabelling:
     def announce(self, name: object) -> None:
         changes = []
         for label, count in sorted(self._seen.items()):
-            if self._drop & {label, self._new(label)}:
+            if self.outcome(label) is None:
                 changes.append(f"{count:,} {label} dropped")
             elif self._new(label) != label:
                 changes.append(f"{count:,} {label} renamed to {self._new(label)}")

@@ -9,7 +9,7 @@ from laminer.formats.options import ReadOptions
 from laminer.formats.plain import pubmed, redacted, text
 from laminer.formats.records import dialects
 from laminer.formats.standoff import bioc, brat, doc_bin, pubtator, uima, webanno, xml_spans
-from laminer.formats.tables import delimited, parquet
+from laminer.formats.tables import delimited, mentions, parquet
 
 # Detection asks them in this order, so a format with a distinctive mark comes before a looser one.
 FORMATS = (
@@ -30,6 +30,7 @@ FORMATS = (
     conll.FORMAT,
     markup.FORMAT,
     html.FORMAT,
+    mentions.FORMAT,
     redacted.FORMAT,
     text.FORMAT,
 )

@@ -29,8 +29,9 @@ def write(
     format: str | None = None,
     scheme: str = "IOB2",
 ) -> None:
-    """Write documents as jsonl, conll, brat, pubtator, label-studio, csv, html, redacted or text.
+    """Write documents as jsonl, conll, brat, pubtator, label-studio, csv, or another format.
 
+    The others are mentions, html, redacted and text.
     `path` names a file, or is an open one such as `io.StringIO`. By default the name decides the
     format, or else it is jsonl. What the format cannot hold is counted and logged.
     """

@@ -28,7 +28,7 @@ _USUAL_PRECISIONS = (0.95, 0.98, 0.99)
 def write_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
     legend = Legend()
     marked = ((d.id, Markup(marked_html(d.text, d.entities, legend.marker))) for d in documents)
-    return _templates().get_template("documents.html").generate(documents=marked, legend=legend)
+    return templates().get_template("documents.html").generate(documents=marked, legend=legend)
 
 
 def report_page(
@@ -55,7 +55,7 @@ def report_page(
     curve = candidates.curve() if candidates else []
     goals = dict.fromkeys([*aims.items(), *(("precision", rate) for rate in _USUAL_PRECISIONS)])
     return (
-        _templates()
+        templates()
         .get_template("report.html")
         .render(
             title=title,
@@ -119,7 +119,7 @@ def _usual_thresholds(curve: Sequence[Point]) -> list[Point]:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("laminer.reports"),
         autoescape=True,

@@ -86,7 +86,9 @@ def _epoch_line(now: Progress, seconds_left: float | None) -> str:
     return line
 
 
-def show_outcome(output: object, epoch: int, scores: Mapping[str, Any] | None) -> None:
+def show_outcome(
+    output: object, epoch: int, scores: Mapping[str, Any] | None, old_labels: str
+) -> None:
     line = f"Saved epoch {epoch} to {output}." if output else f"Kept epoch {epoch}, in memory."
     if scores is not None:
         unseen = scores["unseen_names"]
@@ -96,4 +98,5 @@ def show_outcome(output: object, epoch: int, scores: Mapping[str, Any] | None) -
             if unseen["gold"]
             else "none has a name unseen in training, so expect less on new text."
         )
+    line = f"{line} {old_labels}".strip()
     Console(stderr=True, highlight=False, markup=False).print(line, soft_wrap=True)

@@ -1,15 +1,22 @@
 """From a stored model to a tagger."""
 
 import os
+from functools import lru_cache, partial
 
+import numpy as np
+
+from laminer import core
+from laminer.backends import native
 from laminer.backends.onnx import OnnxBackend
 from laminer.decoding.decoder import Decoder
 from laminer.errors import LaminerError, PathLike
 from laminer.features.vectors import Arrays
 from laminer.store.catalogue import DEFAULT_MODEL
 from laminer.store.folder import ModelFolder, damaged
-from laminer.store.manifest import MANIFEST, Manifest
+from laminer.store.manifest import MANIFEST, WEIGHTS, Manifest
 from laminer.tagging.explanation import Explainer
+from laminer.tagging.recognizers import Recognizer
+from laminer.tagging.recognizers.native import NativeRecognizer
 from laminer.tagging.recognizers.neural import NeuralRecognizer
 from laminer.tagging.tagger import Tagger
 from laminer.text.tagset import TagSet
@@ -27,7 +34,8 @@ def load(
     """Load a model for tagging.
 
     Args:
-        model: The bundled "english", a model folder, or "org/name" on the Hugging Face hub.
+        model: The name of a bundled model, as `laminer models` lists them, a model folder, or
+            "org/name" on the Hugging Face hub.
         threads: The most cores that the network uses. By default all, up to 8.
         device: "cpu" or "cuda".
         revision: A branch, tag or commit on the hub.
@@ -44,7 +52,11 @@ def tagger_of(folder: ModelFolder, threads: int | None = None, device: str = "cp
     threads = threads or _usable_cores()
     with folder.faults_named():
         networks = [(folder, folder.manifest.labels), *folder.earlier()]
-        recognizers = [_open(*network, threads, device) for network in networks]
+        recognizers: list[Recognizer] = [_open(*network, threads, device) for network in networks]
+        if folder.manifest.validated_patterns:
+            from laminer.tagging.recognizers.validated import ValidatedRecognizer  # slow to compile
+
+            recognizers.append(ValidatedRecognizer())
         tagger = Tagger(recognizers, folder.name, folder=folder)
         if not folder.bundled:
             tagger.tag("A trial.")  # parts that do not fit together should fail here
@@ -53,18 +65,40 @@ def tagger_of(folder: ModelFolder, threads: int | None = None, device: str = "cp
 
 def _open(
     folder: ModelFolder, labels: tuple[str, ...], threads: int, device: str
-) -> NeuralRecognizer:
+) -> NeuralRecognizer | NativeRecognizer:
     manifest, weights = folder.manifest, folder.weights()
     tags = TagSet(manifest.labels)
     transitions, start, end = (weights[f"crf.{name}"] for name in ("transitions", "start", "end"))
     if transitions.shape[-1] != len(tags) or not {"word", "context"} <= manifest.graphs.keys():
         raise damaged(folder.path / MANIFEST, "does not describe the weights beside it")
-    decoder = Decoder(tags, transitions, start, end, manifest.temperature)
-    parts = manifest.token_rule, manifest.reading, OnnxBackend(folder, threads, device)
+    if not all(np.isfinite(weight).all() for weight in weights.values()):
+        raise damaged(folder.path / WEIGHTS, "holds NaN or an infinite number")
+    backend = OnnxBackend(folder, threads, device)
+    parts = manifest.token_rule, manifest.reading, backend
     fusion_weights = _fusion_weights(manifest, weights)
     can_explain = fusion_weights or manifest.graphs["context"].explanations
     explainer = Explainer(*parts, fusion_weights) if can_explain else None
+    if device == "cpu" and native.can_run(weights, manifest.reading):
+        network = native.NativeNetwork(
+            weights,
+            manifest.labels,
+            manifest.token_rule,
+            backend.vocabulary,
+            backend.lexicon,
+            manifest.reading,
+            manifest.temperature,
+        )
+        reopen = partial(_reopened, folder, labels, threads)
+        return NativeRecognizer(labels, network, threads, explainer, reopen)
+    core.warn_if_missing()
+    backend.open()
+    decoder = Decoder(tags, transitions, start, end, manifest.temperature)
     return NeuralRecognizer(labels, *parts, decoder, explainer)
+
+
+@lru_cache(maxsize=4)  # a pool of processes sends the tagger again with each task
+def _reopened(folder: ModelFolder, labels: tuple[str, ...], threads: int) -> Recognizer:
+    return _open(folder, labels, threads, "cpu")
 
 
 def _fusion_weights(manifest: Manifest, weights: Arrays) -> dict[str, float]:

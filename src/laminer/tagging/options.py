@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from laminer.errors import LaminerError
 from laminer.tagging.recognizers import Recognizer
+from laminer.tagging.recognizers.patterns import PatternRecognizer
 from laminer.tagging.recognizers.phrases import PhraseRecognizer
 
 Rules = Mapping[str, str]  # from what to look for to its label
@@ -34,12 +35,15 @@ class TagOptions:
         all_mentions: Also mark every other occurrence of a name that was found.
         phrases: Maps phrases to the labels that they must get. A long list is compiled once for
             each `TagOptions`, so reuse the object.
+        patterns: Maps regular expressions to the labels that their matches must get. One that
+            takes more than two seconds on a text raises a LaminerError.
     """
 
     labels: Collection[str] | None = None
     min_score: float = 0
     all_mentions: bool = False
     phrases: Rules | None = _rules_for(PhraseRecognizer, "A list of phrases that must get a label")
+    patterns: Rules | None = _rules_for(PatternRecognizer, "Regular expressions with their labels")
 
     def __post_init__(self) -> None:
         if self.labels is not None:

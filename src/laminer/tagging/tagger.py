@@ -11,10 +11,14 @@ from laminer.errors import LaminerError, PathLike
 from laminer.store.folder import ModelFolder
 from laminer.store.saving import save_model
 from laminer.tagging.explanation import Evidence, Explanation
+from laminer.tagging.language_check import LanguageCheck
 from laminer.tagging.merging import MergePolicy
 from laminer.tagging.options import DEFAULT_OPTIONS, TagOptions
 from laminer.tagging.recognizers import Recognizer
+from laminer.tagging.recognizers.native import NativeRecognizer
 from laminer.tagging.recognizers.neural import NeuralRecognizer
+
+_NETWORKS = NativeRecognizer, NeuralRecognizer
 
 
 class Tagger:
@@ -43,6 +47,7 @@ class Tagger:
         self.recognizers = tuple(recognizers)
         self.name = name
         self.folder = folder
+        self._language_check = LanguageCheck(folder)
         for recognizer in self.recognizers:
             if not (hasattr(recognizer, "recognize") and hasattr(recognizer, "labels")):
                 raise LaminerError(
@@ -103,7 +108,8 @@ class Tagger:
             )
         options = options.updated(changes)
         self.check_options(options)
-        return _tagged(_documents(texts), (*self.recognizers, *options.recognizers), options)
+        documents = self._language_check.watch(_documents(texts))
+        return _tagged(documents, (*self.recognizers, *options.recognizers), options)
 
     def check_options(self, options: TagOptions) -> None:
         """Compile the options' rules, and refuse a label that nothing can give."""
@@ -119,7 +125,7 @@ class Tagger:
         Raises:
             LaminerError: If the model has no attention weights or document memory to show.
         """
-        networks = [r for r in self.recognizers if isinstance(r, NeuralRecognizer)]
+        networks = [r for r in self.recognizers if isinstance(r, _NETWORKS)]
         if not networks or networks[0].explainer is None:
             raise LaminerError(
                 "This model has nothing to show. That needs a network with attention or a "
@@ -196,10 +202,15 @@ def _tagged(
         iter(recognizer.recognize(copy, policy.min_score))
         for recognizer, copy in zip(recognizers, copies, strict=True)
     ]
+    # A network's entities are made from the text, and checking them would take longer than that.
+    needs_checks = options.all_mentions or any(type(r) not in _NETWORKS for r in recognizers)
     for document in own:
-        predictions = list(map(_next_prediction, streams, recognizers))
-        entities = tuple(policy.merge(document, predictions))
-        yield replace(document, entities=entities, annotated=True, labels=labels)
+        if needs_checks:
+            predictions = list(map(_next_prediction, streams, recognizers))
+            entities = tuple(policy.merge(document, predictions))
+            yield replace(document, entities=entities, annotated=True, labels=labels)
+        else:
+            yield document._tagged(policy.merge(document, list(map(next, streams))), labels)
     if failures:
         raise failures[0]
 

@@ -10,7 +10,9 @@ from typer import Option
 from laminer.formats.registry import WRITABLE
 
 Command = Callable[..., None]
-Model = Annotated[str, Option(help="A model folder, org/name on the hub, or the bundled english.")]
+Model = Annotated[
+    str, Option(help="A name from `laminer models`, a folder, or org/name on the hub.")
+]
 Revision = Annotated[str | None, Option(help="The model's branch, tag or commit on the hub.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Threads = Annotated[int | None, Option(min=1, help="Cores to tag with. By default up to 8.")]

@@ -15,7 +15,7 @@ Vectors = Annotated[
     str | None,
     Option(help="A word vector file or folder, an encoder's name, or none. By default English."),
 ]
-From = Annotated[str | None, Option("--from", help="A model to fine-tune, such as english.")]
+From = Annotated[str | None, Option("--from", help="A model to fine-tune, or none.")]
 Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; may be repeated.")

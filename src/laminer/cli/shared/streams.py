@@ -11,7 +11,7 @@ from laminer.errors import LaminerError, file_errors
 from laminer.formats.io.inputs import STANDARD_INPUT
 from laminer.formats.io.outputs import encode
 from laminer.formats.registry import format_for, writer_named
-from laminer.store.catalogue import BUNDLED, BUNDLED_MODELS
+from laminer.store.catalogue import model_path
 from laminer.store.folder import ModelFolder
 from laminer.store.manifest import CARD, MANIFEST
 
@@ -82,9 +82,7 @@ def protect_inputs(
     output: Path | None, format: str | None, files: Iterable[Path], model: str | None
 ) -> None:
     """Refuse an output that would replace a file which an option names, or one of the model's."""
-    if model is not None:
-        folder = BUNDLED / model if model in BUNDLED_MODELS else Path(model)
-        if (folder / MANIFEST).is_file():
-            own = ModelFolder.open(folder).manifest.files
-            files = [*files, *(folder / name for name in (MANIFEST, CARD, *own))]
+    if model is not None and (model_path(model) / MANIFEST).is_file():
+        folder = ModelFolder.open(model_path(model))
+        files = [*files, *map(folder.path_of, (MANIFEST, CARD, *folder.manifest.files))]
     check_files((str(path) for path in files if path.exists()), output, format)

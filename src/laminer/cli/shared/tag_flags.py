@@ -1,5 +1,6 @@
 """The fields of `TagOptions` as flags, for `tag` and `serve`."""
 
+from collections.abc import Iterable
 from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,8 +8,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from laminer.cli.shared.options import with_flags, with_parameters
+from laminer.formats.patterns import read_patterns
 from laminer.formats.phrases import labels_by_phrase, read_phrases
 from laminer.tagging.options import RULE_OPTIONS, TagOptions
+from laminer.tagging.recognizers.patterns import compile_pattern
 
 TagFlags = dict[str, Any]  # the fields of `TagOptions`, with files in place of rules
 _PANEL = "Entities"
@@ -55,5 +58,11 @@ def rule_files(flags: TagFlags) -> list[Path]:
 
 
 def read_tag_options(flags: TagFlags, encoding: str = "utf-8") -> TagOptions:
-    rules = {n: labels_by_phrase(read_phrases(flags[n] or (), encoding)) for n in RULE_OPTIONS}
+    rules = {name: read_rules(name, flags.get(name) or (), encoding) for name in RULE_OPTIONS}
     return TagOptions().updated(flags | rules)
+
+
+def read_rules(name: str, paths: Iterable[Path], encoding: str) -> dict[str, str]:
+    if name == "patterns":
+        return labels_by_phrase(read_patterns(paths, encoding, compile_pattern))
+    return labels_by_phrase(read_phrases(paths, encoding))

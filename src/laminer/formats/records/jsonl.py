@@ -23,7 +23,11 @@ _FOREIGN_KEY = "source_entities"  # for a record's own `entities`, as a tweet ha
 _DOTTED_KEYS = {"laminer.sentences": "sentences", "laminer.labels": "labels"}  # as tables flatten
 
 
-class _Entity(BaseModel):
+class _Model(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # a command that reads no JSON starts sooner
+
+
+class _Entity(_Model):
     start: int
     end: int
     label: str
@@ -31,16 +35,16 @@ class _Entity(BaseModel):
     score: float | None = None
 
 
-class _Reserved(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class _Reserved(_Model):
+    model_config = ConfigDict(extra="forbid", frozen=True)  # frozen, or each record copies it
 
     sentences: tuple[tuple[tuple[int, int], ...], ...] | None = None
     labels: frozenset[str] | None = None
 
 
-class _Annotations(BaseModel):
+class _Annotations(_Model):
     entities: list[_Entity] | None = None
-    laminer: _Reserved = _Reserved()
+    laminer: _Reserved = _Reserved.model_construct()
 
 
 def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
@@ -95,7 +99,9 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]
 def entity_to_json(entity: Entity, *, score: bool = True) -> dict[str, Any]:
     """An entity as all of Laminer's JSON shows it."""
     fields = {"start": entity.start, "end": entity.end, "label": entity.label, "text": entity.text}
-    return fields | {"score": entity.score} if score else fields
+    if score:
+        fields["score"] = entity.score
+    return fields
 
 
 def _record(document: Document) -> dict[str, Any]:
