@@ -39,9 +39,13 @@ nav:
   - tutorial.md
   - Tag:
       - tagging/tagging.md
+      - tagging/models.md
       - tagging/python.md
+      - tagging/entity-tables.md
+      - tagging/anonymizing.md
       - tagging/evaluation.md
   - Data:
+      - data/annotating.md
       - data/formats.md
       - data/annotation-tools.md
       - data/labels-and-checks.md
@@ -49,12 +53,15 @@ nav:
       - data/audit.md
   - Train:
       - training/training.md
+      - training/few-labels.md
       - training/fine-tuning.md
       - training/word-vectors.md
       - training/language-models.md
+      - training/teachers.md
       - training/distillation.md
   - Deploy:
       - production.md
+      - tagging/compiled-core.md
       - tagging/serving.md
       - tagging/ray.md
       - tagging/spacy.md
