@@ -135,7 +135,7 @@ inline int words_of_name(Characters line) {
   return line.skip(end, kSpace) == line.size() ? n_words : 0;
 }
 
-// The offsets of tabs between cells, and of line breaks between the names of a list
+// The offsets of tabs between cells, and of line breaks in and around a list of names
 inline std::vector<Index> item_boundaries(Characters text, const Separators& separators) {
   std::vector<Index> boundaries, run;  // `run` holds the starts of consecutive lines of names
   for (Index tab : separators.tabs) {
@@ -154,9 +154,13 @@ inline std::vector<Index> item_boundaries(Characters text, const Separators& sep
       are_full_names &= n_words == 2 || n_words == 3;
     }
     if (n_words && !is_last) continue;
-    // Two lines may be one wrapped name or heading, unless each looks like a full name.
-    if (run.size() > 2 || (run.size() == 2 && are_full_names)) {
-      boundaries.insert(boundaries.end(), run.begin() + 1, run.end());
+    if (run.size() > 2) {
+      // The lines around a list may be items that are too long or odd to be seen as names.
+      boundaries.insert(boundaries.end(), run.begin(), run.end());
+      if (!n_words) boundaries.push_back(start);
+    } else if (run.size() == 2 && are_full_names) {
+      // Any other two lines may be one wrapped name or heading.
+      boundaries.push_back(run[1]);
     }
     run.clear();
     are_full_names = true;

@@ -45,6 +45,7 @@ def test_tokens_stay_in_order_inside_any_text(text):
     [
         ("Ann Lee\tBo Yu \t7", ["Ann", "Bo", "7"]),
         ("Oslo\r\nLima\r\nNew York\r\n", ["Oslo", "Lima", "New"]),
+        ("Bank 24\nOslo\nLima\nNew York\nal-Ram", ["Bank", "Oslo", "Lima", "New", "al-Ram"]),
         ("Regards,\nAnn Lee\nLuis van Dijk", ["Regards", "Luis"]),
         ("We met Ann\n\tLee there.", ["We"]),
         ("Ann\nLee", ["Ann"]),

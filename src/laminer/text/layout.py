@@ -63,7 +63,7 @@ def compiled_references() -> "core.extension.References":
 
 
 def item_boundaries(text: str, line_breaks: Sequence[int]) -> list[int]:
-    """The offsets of tabs between cells, and of line breaks between the names of a list."""
+    """The offsets of tabs between cells, and of line breaks in and around a list of names."""
     tabs = [tab.start() for tab in _TAB.finditer(text, concurrent=False)] if "\t" in text else []
     return [*tabs, *_between_names(text, line_breaks)] if line_breaks else tabs
 
@@ -76,6 +76,9 @@ def _between_names(text: str, line_breaks: Sequence[int]) -> Iterator[int]:
     lines = zip([0, *line_breaks], [*line_breaks, len(text)], strict=True)
     for are_names, group in groupby(lines, is_name):
         run = list(group) if are_names else []
+        # The lines around a list may be items that are too long or odd to be seen as names.
+        if len(run) > 2:
+            yield from (*(start for start, _ in run), run[-1][1])
         # Two lines may be one wrapped name or heading, unless each looks like a full name.
-        if len(run) > 2 or all(len(text[start:end].split()) in (2, 3) for start, end in run):
+        elif all(len(text[start:end].split()) in (2, 3) for start, end in run):
             yield from (start for start, _ in run[1:])
