@@ -122,10 +122,12 @@ def train(corpora: Path, work: Path) -> None:
         passages += teacher.label(list(chosen), progress=True)
     passages = shuffled(passages)
     dev, passages = dev + passages[:600], passages[600:]
+    layouts = Layouts(passages, KINDS, multilingual=True)
     training = [
         *(d for own, _ in splits.values() for d in first_words(own, 140_000)),
         *by_article(passages),
-        *Layouts(passages, KINDS, multilingual=True).documents(1500),
+        *layouts.documents(1500),
+        *layouts.mixed_lists(300),
     ]
     vectors = latin_vectors(work / "multilingual-bert-latin")
     output = work / "model"

@@ -79,6 +79,17 @@ class Layouts:
         made = [self._random.choice(kinds)() for _ in range(count)]
         return [*map(document_of, made), *(self._wrapped() for _ in range(count // 3))]
 
+    def mixed_lists(self, count: int) -> list[Document]:
+        """Long lists of all kinds of names, in which neither a name's neighbours nor the
+        separator says anything about its label.
+        """
+
+        def one(separator: str) -> Document:
+            kinds = self._random.choices(_NAMED, k=self._random.randint(10, 40))
+            return document_of(joined(map(self._value, kinds), separator))
+
+        return [one(self._random.choice(["\n", "\n", "\t", ", "])) for _ in range(count)]
+
     def _one_of(self, choices: str | Sequence[str]) -> str:
         if not isinstance(choices, str):
             choices = choices[self._random.randrange(self._n_languages)]
