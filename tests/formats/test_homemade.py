@@ -303,3 +303,18 @@ def test_scoring_counts_plain_documents_and_takes_predictions_from_their_column(
 def test_a_format_can_lack_only_known_parts():
     with pytest.raises(ValueError, match=r"cannot lack 'score'.*'scores'"):
         Format("new", lacks=("score",))
+
+
+def test_spaces_around_a_label_do_not_make_another_label(file):
+    padded = [span | {"label": f" {span['label']} "} for span in SPANS]
+    content = record(entities=padded, laminer={"labels": [" PER ", " LOC "]})
+    [document] = laminer.read(file(content, "a.jsonl"))
+    assert (found([document]), document.labels) == (FOUND, {"PER", "LOC"})
+
+
+def test_quoted_speech_in_a_token_table_does_not_swallow_rows(file):
+    rows = 'word,tag\nHe,O\n"Hello,O\nAnn,B-PER\nthere",O\nBo,B-PER\n'
+    with pytest.raises(LaminerError, match="line 3: a quotation mark opens a cell"):
+        laminer.read(file(rows, "a.csv"))
+    mended = rows.replace('"Hello', '"""Hello"').replace('there"', '"there"""')
+    assert found(laminer.read(file(mended, "b.csv"))) == [("Ann", "PER"), ("Bo", "PER")]

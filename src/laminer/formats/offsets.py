@@ -74,7 +74,7 @@ def place(
         problems.add(FROM_ONE, source, f"the offsets miss each name's first letter, as in {found}")
     entities = []
     for start, end, label, quote, score, line in mentions:
-        found = text[start:end]
+        found, label = text[start:end], label.strip()
         if label.startswith(("B-", "I-")):
             problems.add(
                 TAG_AS_LABEL, source, f"the label {shorten(label)} looks like a token's tag"

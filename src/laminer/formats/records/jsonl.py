@@ -68,6 +68,7 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
     if not options.for_tagging:
         spans = zip(record.get("entities") or (), mentions, strict=True)
         mentions = [quote_in(span, mention, text, source, options) for span, mention in spans]
+    labels = annotations.laminer.labels
     return Document(
         text,
         place(text, mentions, source, options.problems),
@@ -75,7 +76,7 @@ def read_record(record: Any, source: Source, options: ReadOptions) -> Document:
         meta=meta_of(record, options),
         sentences=annotations.laminer.sentences,
         annotated=annotations.entities is not None,
-        labels=annotations.laminer.labels,
+        labels=labels and frozenset(map(str.strip, labels)),
         source=source,
     )
 

@@ -92,7 +92,23 @@ def _read_tokens(file: InputFile, table: Table, options: ReadOptions) -> Iterato
     bare = '"' in text and _has_bare_quotes(io.StringIO(text, newline=""), table)
     rows = _rows(io.StringIO(text, newline=""), file, table, bare, _TOKEN_ROWS_AT_ONCE)
     headings = [name.strip() for name in next(rows)[0][0]] if table.headed else []
+    rows = _with_closed_quotes(rows, table.delimiter, file.name)
     return conll.read_grid(_grid(rows, headings, file.name), file.name, options)
+
+
+def _with_closed_quotes(numbered: Iterable[Rows], delimiter: str, name: str) -> Iterator[Rows]:
+    """Tokens such as `"Hello` and `there"` would make one cell of all the rows between them."""
+    for rows, starts in numbered:
+        one_line_each = isinstance(starts, range)
+        for row, line in () if one_line_each else zip(rows, starts, strict=True):
+            lines = list(filter(str.strip, _LINE_END.split(delimiter.join(row))))
+            if len(lines) > 1 and all(part.count(delimiter) == len(row) - 1 for part in lines):
+                raise LaminerError(
+                    f"{name}, line {line}: a quotation mark opens a cell that takes in the next "
+                    "rows. Put a cell that holds a quotation mark in quotation marks, and double "
+                    "its own."
+                )
+        yield rows, starts
 
 
 def _has_bare_quotes(lines: Iterable[str], table: Table) -> bool:
