@@ -169,8 +169,9 @@ def add_layouts(corpora: Path, passages: list[laminer.Document], start: Path, ou
     recent = relabelled(first_words(passages, 750_000), COARSE | OTHER_NAMES)
     news = laminer.load(start).tag_many(first_words(shuffled(teaching_texts(corpora)), 250_000))
     gold = gold_data(corpora, held_out_texts(corpora))
+    layouts = Layouts(recent, KINDS)
     laminer.train(
-        [*gold, *news, *by_article(recent), *Layouts(recent, KINDS).documents(1800)],
+        [*gold, *news, *by_article(recent), *layouts.documents(1800), *layouts.mixed_lists(300)],
         dev=[corpora / "conll2003-en/eng.testa", *wikipedia_dev(corpora)],
         output=output,
         start_from=start,
@@ -193,7 +194,8 @@ def main() -> None:
     if not start.exists():
         distil(args, start)
     if not model.exists():
-        add_layouts(args.corpora, drawn_at_random(args.corpora, args.teacher), start, model)
+        passages = drawn_at_random(args.corpora, args.teacher, anew=True)
+        add_layouts(args.corpora, passages, start, model)
     publish(
         model,
         "english",

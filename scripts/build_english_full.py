@@ -10,7 +10,14 @@ import re
 from pathlib import Path
 
 from building import command
-from building.english_labels import STUDENT, first_student, labelled, posts, with_whole_amounts
+from building.english_labels import (
+    STUDENT,
+    drawn_at_random,
+    first_student,
+    labelled,
+    posts,
+    with_whole_amounts,
+)
 from building.layouts import Layouts, with_other_names
 from building.open_text import ENGLISH_HELD_OUT, HeldOut, first_words
 from building.pieces import by_article
@@ -34,6 +41,7 @@ SETTINGS = STUDENT | {
     "capitals_prob": 0.03,
     "hide_spacing_prob": 0.2,
 }
+FINE_TUNING = SETTINGS | {"epochs": 3, "learning_rate": 1.5e-3, "n_frequent_words": 0}
 KINDS = {
     "person": "PERSON",
     "organisation": "ORG",
@@ -98,29 +106,50 @@ def rare_names(corpora: Path) -> dict[str, list[str]]:
     return {label: sorted(own) for label, own in names.items()}
 
 
-def train(corpora: Path, passages: list[Document], tweets: list[Document], output: Path) -> None:
-    passages = list(map(with_whole_amounts, passages))
-    dev, passages = passages[:1000], passages[1000:]
+def training_text(corpora: Path, passages: list[Document], student: Path) -> list[Document]:
+    """`student` adds the labels that the gold of social media lacks."""
     names = rare_names(corpora)
     with_rare = (p for p in passages if any(entity.label in names for entity in p.entities))
     tokenized = len(passages) // 4
-    training = [
+    return [
         *as_treebank(by_article(passages[:tokenized])),
         *by_article(passages[tokenized:]),
         *with_other_names(first_words(with_rare, 150_000), names),
         *Layouts(passages, KINDS).documents(2400),
-        *tweets,
+        *posts(corpora, student),
     ]
+
+
+def split_off_dev(passages: list[Document]) -> tuple[list[Document], list[Document]]:
+    passages = list(map(with_whole_amounts, passages))
+    return passages[1000:], passages[:1000]
+
+
+def train(corpora: Path, passages: list[Document], student: Path, output: Path) -> None:
+    passages, dev = split_off_dev(passages)
+    training = training_text(corpora, passages, student)
     laminer.train(training, dev=dev, output=output, settings=SETTINGS, resume=True)
+
+
+def fine_tune(corpora: Path, passages: list[Document], start: Path, output: Path) -> None:
+    """The second stage, on new text and with long lists"""
+    passages, dev = split_off_dev(passages)
+    lists = Layouts(passages, KINDS).mixed_lists(900)
+    training = [*training_text(corpora, passages, start), *lists]
+    laminer.train(
+        training, dev=dev, output=output, start_from=start, settings=FINE_TUNING, resume=True
+    )
 
 
 def main() -> None:
     args = command.arguments(__doc__).parse_args()
-    model = args.work / NAME / "model"
-    if not model.exists():
+    start, model = (args.work / NAME / name for name in ("first-stage", "model"))
+    if not start.exists():
         passages = labelled(args.corpora, args.work, args.teacher)
-        tweets = posts(args.corpora, first_student(passages, args.work))
-        train(args.corpora, passages, tweets, model)
+        train(args.corpora, passages, first_student(passages, args.work), start)
+    if not model.exists():
+        passages = drawn_at_random(args.corpora, args.teacher, anew=True)
+        fine_tune(args.corpora, passages, start, model)
     test = laminer.read(args.corpora / "ontonotes5/test.txt.gz")
     publish(
         model,

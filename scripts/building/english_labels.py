@@ -47,9 +47,13 @@ _FINE = {"PER": "PERSON", "ORG": "ORG", "LOC": "GPE"}
 _EDGES = re.compile(r"(?:the\s+|The\s+(?=\S))?[\"“]?(.+?)[\"”]?(?:\s*['’]s?)?", re.DOTALL)
 
 
-def drawn_at_random(corpora: Path, teacher: str = TEACHER) -> list[Document]:
-    """900,000 words of passages. The teacher's labels are cached, so a second call is quick."""
-    kinds, held_out = pools(corpora), HeldOut(corpora, ENGLISH_HELD_OUT)
+def drawn_at_random(corpora: Path, teacher: str = TEACHER, *, anew: bool = False) -> list[Document]:
+    """900,000 words of passages. The teacher's labels are cached, so a second call is quick.
+
+    `anew` draws from the other end of each kind, where `labelled` seldom gets to.
+    """
+    kinds = {kind: pool[::-1] if anew else pool for kind, pool in pools(corpora).items()}
+    held_out = HeldOut(corpora, ENGLISH_HELD_OUT)
     drawn = (first_words(filter(held_out.allows, kinds[k]), n) for k, n in AT_RANDOM.items())
     return shuffled(open_teacher(teacher).label([p for own in drawn for p in own], progress=True))
 
