@@ -41,7 +41,12 @@ SETTINGS = STUDENT | {
     "capitals_prob": 0.03,
     "hide_spacing_prob": 0.2,
 }
-FINE_TUNING = SETTINGS | {"epochs": 3, "learning_rate": 1.5e-3, "n_frequent_words": 0}
+FINE_TUNING = SETTINGS | {
+    "epochs": 3,
+    "learning_rate": 1.5e-3,
+    "n_frequent_words": 0,
+    "old_weights_share": 0.5,
+}
 KINDS = {
     "person": "PERSON",
     "organisation": "ORG",
@@ -67,7 +72,7 @@ CARD = """
 
 | Data | Labelled or made by | Terms |
 |---|---|---|
-| 1.8 million words, model-labelled by spaCy's en_core_web_trf 3.8 | Explosion | MIT |
+| 2.7 million words, model-labelled by spaCy's en_core_web_trf 3.8 | Explosion | MIT |
 | Of those: Wikinews | Wikinews' authors | CC BY 2.5 |
 | Wikipedia | Wikipedia's authors | CC BY-SA |
 | Government prose | The Open American National Corpus; court cases of Pilán et al. (2022) | any use; MIT |

@@ -41,6 +41,24 @@ def test_with_the_same_labels_it_starts_as_the_old_model(toy_model, version):
     assert_same_entities(started.tag(text), laminer.load(model).tag(text))
 
 
+def test_a_share_of_the_old_weights_stays(toy_model):
+    def fitted(share):
+        settings = {"epochs": 1, "n_frequent_words": 0, "old_weights_share": share}
+        trainer = fine_tuning(toy_model, toy.corpus(60, seed=7), **settings)
+        old = trainer.network.crf.start.detach().clone()
+        return old, trainer.fit().best.crf.start
+
+    (old, tuned), (_, mixed) = fitted(0.0), fitted(0.25)
+    assert (old - tuned).abs().max() > 1e-3
+    assert mixed.numpy() == pytest.approx((0.25 * old + 0.75 * tuned).numpy(), abs=1e-6)
+
+
+def test_old_weights_need_an_old_model(tmp_path):
+    settings = {"old_weights_share": 0.5, "vectors": "none"}
+    with pytest.raises(LaminerError, match="old_weights_share needs an old model"):
+        laminer.train(toy.corpus(20), output=tmp_path / "m", settings=settings)
+
+
 def test_other_labels_for_the_same_names_take_over(toy_model):
     names = {"PER": "person", "LOC": "place"}
     trainer = fine_tuning(toy_model, relabelled(toy.corpus(20, seed=7), names), epochs=2)

@@ -53,6 +53,7 @@ class Settings(BaseModel):
     max_nesting: Count = 2
     keep_old_labels: Literal["unmarked", "all", "none"] = "unmarked"  # those of --from
     rehearse: bool = True  # keep them in the new network, and not in a copy of the old one
+    old_weights_share: Share = 0.0  # of the saved weights, the part that is the old model's
     refit_tokenizer: bool = False  # with --from, imitate the new data and not the old model
     taught_tokens: Count = 600_000  # of pseudo-labelled text in each epoch, if there is any
     teacher_encoder: str = "none"  # a language model for the teacher of --unlabelled

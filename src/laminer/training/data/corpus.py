@@ -153,8 +153,8 @@ def _warn_of_low_coverage(vectors: WordVectors, sample: Sequence[str]) -> None:
     if words and (coverage := vectors.lookup(words).any(axis=1).mean()) < _MIN_COVERAGE:
         logger.warning(
             f"The word vectors cover only {coverage:.0%} of the training words. For another "
-            "language or field, give --vectors a table made for it, or a multilingual encoder: "
-            "--vectors google-bert/bert-base-multilingual-cased"
+            "language or field, give --vectors a table made for it, or use --vectors multilingual "
+            "for the Latin alphabet, or else --vectors google-bert/bert-base-multilingual-cased"
         )
 
 

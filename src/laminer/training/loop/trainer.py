@@ -94,9 +94,12 @@ class Trainer:
             self._standardise(frozen or encoder.read)
         if data.start is not None:
             transfer_weights(data.start, self.network, same_lexicon=not settings.lexicon)
+        elif settings.old_weights_share:
+            raise LaminerError("old_weights_share needs an old model. Name it with --from.")
         self.collator = Collator(corpus.vocabulary, frozen)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.best = copy.deepcopy(self.average)
+        self._old = copy.deepcopy(self.average) if settings.old_weights_share else None
         self.steps = 0
         self.history: list[dict[str, Any]] = []  # an entry per finished epoch
 
@@ -170,19 +173,28 @@ class Trainer:
             self._move_average(1)
         for kept, now in zip(self.average.buffers(), self.network.buffers(), strict=True):
             kept.copy_(now)
-        report = None
+        report, candidate = None, self._candidate()
         if dev := self.corpus.dev:
             with mixed_precision(processes.device, self.settings.mixed_precision):
-                report = evaluate(dev, self.tagger(self.average).tag_many(dev))
+                report = evaluate(dev, self.tagger(candidate).tag_many(dev))
         n_tokens = sum(len(example) for batch in batches for example in batch)
         loss = processes.total(total_loss) / processes.total(n_tokens)
         self.history.append(
             {"epoch": epoch + 1, "steps": self.steps, "loss": loss, "dev_f1": report and report.f1}
         )
         if is_best := self.best_epoch == epoch + 1:
-            self.best.load_state_dict(self.average.state_dict())
+            self.best.load_state_dict(candidate.state_dict())
         done = 1.0 if self.is_finished else (epoch + 1) / self.corpus.epochs
         on_progress(Progress(done, epoch + 1, self.corpus.epochs, loss, report, is_best))
+
+    def _candidate(self) -> Network:
+        """(1 - s) average + s old weights, which forgets less (Wortsman et al. 2022)"""
+        if self._old is None:
+            return self.average
+        mixed = copy.deepcopy(self.average)
+        for weight, old in zip(mixed.parameters(), self._old.parameters(), strict=True):
+            weight.lerp_(old, self.settings.old_weights_share)
+        return mixed
 
     def _step(self, examples: Sequence[Example], done: float) -> float:
         settings, accelerator = self.settings, self.processes.accelerator
