@@ -2,7 +2,6 @@ import pytest
 from toy import run
 
 import laminer
-from laminer.store.catalogue import bundled_models
 from laminer.text.languages import OTHER_SCRIPT, guess_language
 
 GERMAN = "Am Montag fuhr Anna nach Berlin."
@@ -52,7 +51,7 @@ def test_a_tagger_warns_once_and_not_of_a_stray_text(caplog):
     tagger.tag(GERMAN)
     (message,) = caplog.messages
     assert "German" in message
-    assert ("--model multilingual" in message) == ("multilingual" in bundled_models())
+    assert "--model multilingual" in message
 
 
 def test_a_users_own_model_never_warns(tagger, caplog):
