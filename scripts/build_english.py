@@ -5,21 +5,22 @@
 CORPORA is laid out as docs/benchmarks.md describes. NEWS_TEACHER is the preset `accurate`, trained
 on CoNLL-2003, and STUDENT is its student from accuracy.distillation, whose word vectors are kept.
 The student is fine-tuned in three stages: on news from NEWS_TEACHER, on Wikipedia from a teacher
-that also knows WikiGold, and on the text of scripts/build_english_full.py with lists, forms and
-tables. An interrupted build goes on when it is started again.
+that also knows WikiGold, and on recent open text from `english-full` and its teacher, with lists,
+forms and tables. An interrupted build goes on when it is started again.
 """
 
 import argparse
 import re
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from building import command
 from building.english_labels import COARSE, drawn_at_random, relabelled
-from building.english_text import WIKIGOLD, social_media
+from building.english_text import WIKIGOLD, pools, social_media
 from building.layouts import Layouts
-from building.open_text import first_words, shuffled
+from building.open_text import ENGLISH_HELD_OUT, HeldOut, first_words, shuffled
 from building.pieces import by_article
 from building.publishing import publish
 
@@ -46,8 +47,9 @@ SETTINGS = {
 }
 # More words would take the folder past 30 MB.
 WIKIPEDIA_SETTINGS = SETTINGS | {"epochs": 8, "n_frequent_words": 0}
-LAYOUT_SETTINGS = {
-    "epochs": 5,
+LAST_SETTINGS = {
+    "epochs": 7,
+    "old_weights_share": 0.35,
     "batch_tokens": 2500,
     "learning_rate": 2e-3,
     "n_frequent_words": 0,
@@ -58,6 +60,8 @@ LAYOUT_SETTINGS = {
     "capitals_prob": 0.06,
     "hide_spacing_prob": 0.4,
 }
+COMPARED_WORDS = {"news": 2_500_000, "business": 1_000_000, "encyclopaedia": 2_500_000}
+NAMES = frozenset(["PER", "ORG", "LOC"])
 OTHER_NAMES = dict.fromkeys(["NORP", "EVENT", "LANGUAGE", "LAW", "PRODUCT", "WORK_OF_ART"], "MISC")
 KINDS = {"person": "PER", "organisation": "ORG", "place": "LOC"}
 CROSSNER_LABELS = {
@@ -76,7 +80,7 @@ SOURCES = """
 | WNUT-17, the training and dev splits | Derczynski et al. (2017) | CC BY 4.0 |
 | Two million words of news, model-labelled by a frozen RoBERTa trained on CoNLL-2003 | Reuters-21578; BBC, Greene and Cunningham (2006); AG News, Zhang, Zhao and LeCun (2015) | for research use |
 | 240,000 words of Wikipedia, model-labelled by one trained on CoNLL-2003 and WikiGold | Wikipedia's authors, as of 2016, in the sample that gensim ships | CC BY-SA 3.0 |
-| 750,000 words of the model-labelled text of `english-full`, and lists, forms and tables of its names | See that model's card | open |
+| Two million words of open text, model-labelled by `english-full` and by its teacher, and lists, forms and tables of their names | See that model's card | open |
 | The word vectors of spaCy's en_core_web_lg 3.8, quantised | Explosion | CC0 |
 
 The dev splits of CoNLL and of CrossNER's literature and politics (Liu et al. 2021) chose the epoch
@@ -124,7 +128,7 @@ def unseen_wikipedia(held_out: set[str]) -> list[laminer.Document]:
 
 def wikipedia_dev(corpora: Path) -> list[laminer.Document]:
     """By CoNLL's dev set alone, an early epoch that has read little of Wikipedia would be kept."""
-    options = {"documents": "paragraph", "annotates": ["PER", "ORG", "LOC"]}
+    options = {"documents": "paragraph", "annotates": NAMES}
     options |= {"rename": CROSSNER_LABELS | {"*": "other"}, "drop": ["other"]}
     paths = (corpora / f"crossner/{field}/dev.txt" for field in ("literature", "politics"))
     return [document for path in paths for document in laminer.read(path, **options)]
@@ -164,19 +168,44 @@ def distil(args: argparse.Namespace, output: Path) -> None:
     )
 
 
-def add_layouts(corpora: Path, passages: list[laminer.Document], start: Path, output: Path) -> None:
+def corrections(
+    corpora: Path, tagger: laminer.Tagger, known: list[laminer.Document]
+) -> list[laminer.Document]:
+    """Open text, labelled by `english-full` where that is sure and `tagger` finds other names."""
+
+    def names(document: laminer.Document) -> set[tuple[int, int, str]]:
+        return {(e.start, e.end, e.label) for e in document.entities if e.label in NAMES}
+
+    kinds, held_out = pools(corpora), HeldOut(corpora, ENGLISH_HELD_OUT)
+    texts = {passage.text for passage in known}
+    drawn = (p for kind, limit in COMPARED_WORDS.items() for p in first_words(kinds[kind], limit))
+    pool = [passage for passage in drawn if passage.text not in texts and held_out.allows(passage)]
+    labelled = list(laminer.load("english-full").tag_many(pool))
+    sides = zip(labelled, relabelled(labelled, COARSE), tagger.tag_many(pool), strict=True)
+    return shuffled(
+        fine
+        for fine, coarse, own in sides
+        if names(coarse) != names(own)
+        and all(entity.score > 0.6 for entity in fine.entities if entity.label in COARSE)
+    )
+
+
+def modernise(corpora: Path, passages: list[laminer.Document], start: Path, output: Path) -> None:
     """The last stage. News with the model's own labels keeps what its first teacher taught it."""
-    recent = relabelled(first_words(passages, 750_000), COARSE | OTHER_NAMES)
-    news = laminer.load(start).tag_many(first_words(shuffled(teaching_texts(corpora)), 250_000))
-    gold = gold_data(corpora, held_out_texts(corpora))
-    layouts = Layouts(recent, KINDS)
+    tagger, conll = laminer.load(start), corpora / "conll2003-en"
+    corrected = first_words(corrections(corpora, tagger, passages), 1_100_000)
+    recent = relabelled([*passages, *corrected], COARSE)
+    training = [
+        *gold_data(corpora, held_out_texts(corpora)),
+        *laminer.read(conll / "eng.train"),  # a second time, against so much other text
+        *tagger.tag_many(first_words(shuffled(teaching_texts(corpora)), 400_000)),
+        # OntoNotes has no label that means MISC, so these say nothing about it.
+        *(replace(article, labels=NAMES) for article in by_article(recent)),
+        *Layouts(relabelled(passages, COARSE | OTHER_NAMES), KINDS).documents(1000),
+    ]
+    dev = [conll / "eng.testa", *wikipedia_dev(corpora)]
     laminer.train(
-        [*gold, *news, *by_article(recent), *layouts.documents(1800), *layouts.mixed_lists(300)],
-        dev=[corpora / "conll2003-en/eng.testa", *wikipedia_dev(corpora)],
-        output=output,
-        start_from=start,
-        settings=LAYOUT_SETTINGS,
-        resume=True,
+        training, dev=dev, output=output, start_from=start, settings=LAST_SETTINGS, resume=True
     )
 
 
@@ -195,7 +224,7 @@ def main() -> None:
         distil(args, start)
     if not model.exists():
         passages = drawn_at_random(args.corpora, args.teacher, anew=True)
-        add_layouts(args.corpora, passages, start, model)
+        modernise(args.corpora, passages, start, model)
     publish(
         model,
         "english",
