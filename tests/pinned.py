@@ -9,7 +9,6 @@ RESULTS = STORED / "results"
 _PRESETS = """fast fast-nested accurate amff multi-context taglm bilstm-crf bilstm-cnn neural-ner
 contextual-strings transformer collabonet"""
 MODELS = {
-    "english": "english",
     "format-1": STORED / "format-1",
     "format-2": STORED / "format-2",  # fine-tuned, with two networks and a lexicon
     **{name: STORED / "presets" / name for name in _PRESETS.split()},
