@@ -10,6 +10,7 @@ forms and tables. An interrupted build goes on when it is started again.
 """
 
 import argparse
+import json
 import re
 import sys
 from dataclasses import replace
@@ -97,8 +98,8 @@ terms.
 It knows English news, Wikipedia and social media. PER is a person, ORG an
 organisation, LOC a place, and MISC another name, such as a nationality or an event. It finds no
 dates or amounts, and it misses some names, more in lower case: do not rely on it alone to remove
-personal data. As in the Twitter corpus, the `@` of a handle may come as an entity of its own.
-Laminer's docs/benchmarks.md has its test scores. `scripts/build_english.py` rebuilds it.
+personal data. Laminer's docs/benchmarks.md has its test scores.
+`scripts/build_english.py` rebuilds it.
 """  # noqa: E501
 
 
@@ -209,6 +210,13 @@ def modernise(corpora: Path, passages: list[laminer.Document], start: Path, outp
     )
 
 
+def ignore_lone_punctuation(model: Path) -> None:
+    """The Twitter corpus marks the @ of a handle as an entity, which no user wants."""
+    manifest = json.loads((model / "model.json").read_bytes())
+    manifest["token_rule"]["punctuation_entities"] = False
+    (model / "model.json").write_text(json.dumps(manifest, indent=1))
+
+
 def scores(tagger: laminer.Tagger, corpora: Path) -> dict[str, float]:
     test = laminer.read(corpora / "conll2003-en/eng.testb")
     return {"CoNLL-2003 test": laminer.evaluate(test, tagger.tag_many(test)).f1}
@@ -225,6 +233,7 @@ def main() -> None:
     if not model.exists():
         passages = drawn_at_random(args.corpora, args.teacher, anew=True)
         modernise(args.corpora, passages, start, model)
+    ignore_lone_punctuation(model)
     publish(
         model,
         "english",

@@ -151,8 +151,8 @@ def test_the_tokenizer_settings_are_kept_unless_entities_need_finer_ones(caplog)
     assert "tokenizer" not in caplog.text
     assert fine_tuning("english", cut_otherwise, refit_tokenizer=True).corpus.tokenizer != old
 
-    finer = fine_tuning("english", [marked("An [Oslo|LOC]-based firm")] * 5).corpus.tokenizer
-    assert finer == dataclasses.replace(old, word_joiners=old.word_joiners.replace("-", ""))
+    finer = fine_tuning("english", [marked("The firm [Voss|PER]&Sons")] * 5).corpus.tokenizer
+    assert finer == dataclasses.replace(old, word_joiners=old.word_joiners.replace("&", ""))
     assert "will cut finer (word_joiners)" in caplog.text
 
 
