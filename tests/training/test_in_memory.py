@@ -11,6 +11,7 @@ import laminer
 from laminer import LaminerError
 from laminer.settings import resolve_settings
 from laminer.settings.presets import StudentSettings
+from laminer.store.folder import ModelFolder
 from laminer.training.export import model_files
 
 
@@ -61,6 +62,12 @@ def test_the_manifest_records_what_happened(encoders, monkeypatch):
     assert trainer.settings.swap_names_prob > 0
     for key in ("swap_names_prob", "capitals_prob", "lower_case_prob"):
         assert manifest.settings[key] == 0
+
+
+def test_the_settings_of_the_default_model_are_valid_for_its_preset():
+    manifest = ModelFolder.open("english").manifest
+    _, settings = resolve_settings(manifest.preset, None, manifest.settings)
+    assert manifest.settings.items() <= settings.model_dump().items()
 
 
 def test_the_settings_of_a_distilled_model_are_valid_for_its_preset():
