@@ -9,6 +9,7 @@ import laminer
 from building.english_text import TEACHER, pools, social_media
 from building.open_text import ENGLISH_HELD_OUT, HeldOut, first_words, most_uncertain, shuffled
 from laminer import Document, Entity
+from laminer.text.overlaps import overlap
 from laminer.text.tokens import is_punctuation
 from laminer.training.recipes.teachers import open_teacher
 
@@ -86,18 +87,15 @@ def posts(corpora: Path, student: Path) -> list[Document]:
 
 
 def _corrected(gold: Document, predicted: Document) -> Document:
-    def overlaps(a: Entity, b: Entity) -> bool:
-        return a.start < b.end and b.start < a.end
-
     def refined(own: Entity) -> Entity:
-        alike = (e for e in predicted.entities if overlaps(own, e))
+        alike = (e for e in predicted.entities if overlap(own, e))
         labels = (e.label for e in alike if COARSE.get(e.label) == own.label or e.label == "NORP")
         return dataclasses.replace(own, label=next(labels, _FINE[own.label]))
 
     others = [
         entity
         for entity in predicted.entities
-        if entity.label not in COARSE and not any(overlaps(entity, own) for own in gold.entities)
+        if entity.label not in COARSE and not any(overlap(entity, own) for own in gold.entities)
     ]
     # The Twitter corpus marks the @ of a handle as an entity of its own.
     entities = [e for e in (*map(refined, gold.entities), *others) if not is_punctuation(e.text)]

@@ -17,6 +17,10 @@ class Extent(Protocol):
 S = TypeVar("S", bound=Extent)
 
 
+def overlap(a: Extent, b: Extent) -> bool:
+    return a.start < b.end and b.start < a.end
+
+
 def nest(spans: Iterable[S]) -> Iterator[tuple[S, int, S | None]]:
     """Each span, outer ones first, with its depth and the span that it crosses, if any.
 

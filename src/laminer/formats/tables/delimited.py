@@ -31,6 +31,7 @@ _ANNOTATION_NAMES = {*names.SPANS_NAMES, *names.TAG_NAMES}
 _NO_ROW: Rows = ([[]], [1])
 _TOKEN_ROWS_AT_ONCE = 1000
 _FENCE = "```"  # around a table that was copied from Markdown
+_HOW_TO_QUOTE = "Put a cell that holds a quotation mark in quotation marks, and double its own."
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -105,8 +106,7 @@ def _with_closed_quotes(numbered: Iterable[Rows], delimiter: str, name: str) -> 
             if len(lines) > 1 and all(part.count(delimiter) == len(row) - 1 for part in lines):
                 raise LaminerError(
                     f"{name}, line {line}: a quotation mark opens a cell that takes in the next "
-                    "rows. Put a cell that holds a quotation mark in quotation marks, and double "
-                    "its own."
+                    f"rows. {_HOW_TO_QUOTE}"
                 )
         yield rows, starts
 
@@ -159,10 +159,7 @@ def _rows(
                     f"{place}: a cell may have at most {MAX_CHARACTERS:,} characters. Split its "
                     "text, or close the quotation mark that is left open."
                 ) from None
-            raise LaminerError(
-                f"{place}: this is not CSV ({error}). Put a cell that holds a quotation mark in "
-                "quotation marks, and double its own."
-            ) from None
+            raise LaminerError(f"{place}: this is not CSV ({error}). {_HOW_TO_QUOTE}") from None
         if not rows:
             return
         one_line_each = skipped + reader.line_num + 1 == first + len(rows)

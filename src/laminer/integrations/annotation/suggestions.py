@@ -14,6 +14,7 @@ from laminer.store.folder import ModelFolder
 from laminer.tagging.loading import tagger_of
 from laminer.tagging.options import TagOptions
 from laminer.tagging.tagger import Tagger
+from laminer.text.overlaps import overlap
 from laminer.training.warm_start.base import default_start
 from laminer.training.warm_start.inheritance import open_old_model, settings_from
 
@@ -123,8 +124,8 @@ def _trained(job: Job, sources: Sources) -> Tagger | None:
 
 def _apart(entities: Iterable[Entity]) -> list[Span]:
     """Of entities that overlap, the first."""
-    spans: list[Span] = []
-    for e in entities:
-        if all(e.end <= start or end <= e.start for start, end, _ in spans):
-            spans.append((e.start, e.end, e.label))
-    return sorted(spans)
+    kept: list[Entity] = []
+    for entity in entities:
+        if not any(overlap(entity, other) for other in kept):
+            kept.append(entity)
+    return sorted((e.start, e.end, e.label) for e in kept)

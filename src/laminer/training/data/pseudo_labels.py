@@ -7,10 +7,12 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
+from laminer.documents import Entity
 from laminer.settings.presets import Settings
+from laminer.text.alignment import covered_tokens
 from laminer.text.schemes import Chunk
 from laminer.text.tagset import TagSet
-from laminer.text.tokens import UNKNOWN_SPACE
+from laminer.text.tokens import UNKNOWN_SPACE, Tokens
 from laminer.training.data.corpus import MIN_PASSAGE_TOKENS, Corpus, batch_size, n_epochs
 from laminer.training.data.examples import Example, cut_examples
 
@@ -34,6 +36,18 @@ def with_unknown(example: Example, mask: Mask) -> Example:
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
     unknown = [Chunk(start, end, "") for start, end in edges.tolist()]
     return dataclasses.replace(example, layers=layers, unknown=example.unknown + unknown)
+
+
+def with_doubts(
+    example: Example, candidates: Sequence[Entity], tokens: Tokens, mask: Mask | None = None
+) -> Example:
+    """Outside the example's own entities, the candidates and masked tokens may have any tag."""
+    mask = np.zeros(len(example), bool) if mask is None else mask.copy()
+    for (start, end, _), _ in covered_tokens(candidates, tokens):
+        mask[start:end] = True
+    for start, end, _ in (chunk for layer in example.layers for chunk in layer):
+        mask[start:end] = False
+    return with_unknown(example, mask)
 
 
 def half_without_spacing(examples: Sequence[Example]) -> list[Example]:

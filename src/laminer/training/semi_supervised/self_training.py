@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laminer.documents import Document, Entity
+from laminer.documents import Document
 from laminer.features.passages import batched
 from laminer.reports.progress import with_bar
 from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.tagging.options import TagOptions
 from laminer.tagging.tagger import Tagger
-from laminer.text.alignment import covered_tokens
+from laminer.text.overlaps import overlap
 from laminer.text.tokens import tokenize
 from laminer.training.data.corpus import Corpus
 from laminer.training.data.examples import Example, make_examples
-from laminer.training.data.pseudo_labels import cut, half_without_spacing, with_unknown
+from laminer.training.data.pseudo_labels import cut, half_without_spacing, with_doubts
 from laminer.training.data.training_data import TrainingData, prepare_data, with_pseudo_labelled
 from laminer.training.loop.in_memory import fit_tagger
 from laminer.training.semi_supervised.weak_labels import matches, weakly_labelled
@@ -104,10 +104,6 @@ def _restricted(document: Document, labels: set[str]) -> Document:
 def _trusted(matched: Document, labelled: Document) -> Document:
     """The teacher's confident entities, and the rules' matches that are no part of one."""
     confident = [e for e in labelled.entities if (e.score or 0) >= _TRUSTED_SCORE]
-
-    def overlap(a: Entity, b: Entity) -> bool:
-        return a.start < b.end and b.start < a.end
-
     rules = [
         match
         for match in matched.entities
@@ -123,11 +119,7 @@ def _examples(
     """Where the teacher is in doubt, any tag is allowed."""
     examples = []
     for example in make_examples(documents, corpus.tokenizer, settings.max_nesting, quiet=True):
-        candidates, mask = labelled[example.document], np.zeros(len(example), bool)
+        candidates = labelled[example.document]
         tokens = tokenize(candidates, corpus.tokenizer)
-        for (start, end, _), _ in covered_tokens(candidates.entities, tokens):
-            mask[start:end] = True
-        for start, end, _ in (chunk for layer in example.layers for chunk in layer):
-            mask[start:end] = False
-        examples.append(with_unknown(example, mask))
+        examples.append(with_doubts(example, candidates.entities, tokens))
     return half_without_spacing(cut(examples, settings))

@@ -16,10 +16,9 @@ from laminer.settings.presets import Settings
 from laminer.store.folder import ModelFolder
 from laminer.tagging.options import TagOptions
 from laminer.tagging.tagger import Tagger
-from laminer.text.alignment import covered_tokens
 from laminer.text.tokens import tokenize
 from laminer.training.data.examples import Example, make_examples
-from laminer.training.data.pseudo_labels import cut, mask_of, with_unknown
+from laminer.training.data.pseudo_labels import cut, mask_of, with_doubts
 from laminer.training.data.training_data import TrainingData, prepare_data, with_pseudo_labelled
 from laminer.training.semi_supervised.expansion import expanded
 from laminer.training.warm_start.resemblance import Resemblance
@@ -73,11 +72,7 @@ def weak_examples(
     def weakened(example: Example) -> Example:
         mask = mask_of(example, lambda word: word in alike or _shape(word) in shapes)
         tokens = tokenize(documents[example.document], corpus.tokenizer)
-        for (start, end, _), _ in covered_tokens(candidates[example.document], tokens):
-            mask[start:end] = True
-        for start, end, _ in (chunk for layer in example.layers for chunk in layer):
-            mask[start:end] = False
-        return with_unknown(example, mask)
+        return with_doubts(example, candidates[example.document], tokens, mask)
 
     return cut(list(map(weakened, examples)), settings)
 
