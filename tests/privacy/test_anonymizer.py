@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import laminer
 from laminer import Anonymizer, LaminerError
+from laminer.privacy.fakes import Fakes
 
 REVERSIBLE = ["numbered", "hash", "fake"]
 LETTER = "Mara Voss <mara@example.com> left Oslo on 3 May 2021.\r\nMARA VOSS, Ms Voss, mara."
@@ -218,3 +219,10 @@ def test_the_bundled_model_and_a_saved_copy_have_the_patterns(personal_data, tmp
 def test_a_model_with_conll_labels_also_links_people(english):
     safe = laminer.Anonymizer(english).anonymize("Mara Voss won. Write to Voss at 1@example.com")
     assert (safe.count("[PERSON_1]"), safe.count("[EMAIL_1]")) == (2, 1)
+
+
+@pytest.mark.parametrize("kind", ["FIRST_NAME", "SURNAME"])
+def test_no_fake_name_is_too_short_to_be_restored(kind):
+    fakes = Fakes()
+    lengths = {len(fakes.make(kind, "Voss", str(seed))) for seed in range(3000)}
+    assert min(lengths - {0}) >= 3

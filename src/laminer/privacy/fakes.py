@@ -25,6 +25,8 @@ class Fakes:
         self._faker.seed_instance(seed)
         self._british.seed_instance(seed)
         fake = str(self._value(kind, value))
+        if kind in ("FIRST_NAME", "SURNAME") and len(fake) < 3:
+            return ""  # in a new text, restoring takes so short a word to mean itself
         return "" if len(fake) > MAX_STAND_IN or fake.lower() in ORDINARY_WORDS else fake
 
     def _value(self, kind: str, value: str) -> object:
