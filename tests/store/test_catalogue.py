@@ -15,7 +15,7 @@ from laminer.cli.shared.streams import protect_inputs
 from laminer.settings.presets import FastSettings
 from laminer.store import catalogue, folder
 from laminer.store.folder import ModelFolder
-from laminer.training.data.corpus import _load_vectors
+from laminer.training.data.named_vectors import load_vectors
 
 ROOT = Path(__file__).parents[2]
 TEXTS = [document.text for document in toy.corpus(60, seed=3)]
@@ -78,7 +78,7 @@ def test_models_share_vectors_and_their_copies_are_whole(publish, tmp_path, stor
     expected = tagger.tag(TEXTS[0])
     assert pickle.loads(pickle.dumps(tagger)).tag(TEXTS[0]) == expected
     for name in ("table", "second"):
-        assert _load_vectors(FastSettings(vectors=name)).width == tagger.folder.vectors().width
+        assert load_vectors(FastSettings(vectors=name)).width == tagger.folder.vectors().width
     with pytest.raises(LaminerError, match="both an input and the output"):
         protect_inputs(catalogue.bundled_tables()["table"], "jsonl", [], "second")
     tagger.save("copy")

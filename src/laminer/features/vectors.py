@@ -34,6 +34,8 @@ class WordVectors(ABC):
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "WordVectors":
+        if "n_tables" in arrays:
+            return JoinedVectors(arrays)
         return SubwordVectors(arrays) if "tokenizer" in arrays else WholeWordVectors(arrays)
 
     @abstractmethod
@@ -116,6 +118,28 @@ class SubwordVectors(WordVectors):
             pieces = [piece for piece in encoding.ids if piece not in self._special]
             vector[:] = self._rows(np.array(pieces, np.int64)).sum(axis=0)
         return _unit_scale(vectors)
+
+
+class JoinedVectors(WordVectors):
+    """Several tables side by side. Where one lacks a word, its columns are zero."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        super().__init__(arrays)
+        self._tables = [
+            WordVectors.from_arrays(
+                {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+            )
+            for prefix in map("{}/".format, range(arrays["n_tables"][0]))
+        ]
+
+    @classmethod
+    def build(cls, tables: Sequence[WordVectors]) -> Self:
+        own = {f"{i}/{k}": v for i, table in enumerate(tables) for k, v in table.arrays.items()}
+        sizes = {"width": sum(table.width for table in tables), "n_tables": len(tables)}
+        return cls(own | {key: np.array([size], np.int64) for key, size in sizes.items()})
+
+    def lookup(self, words: Sequence[str]) -> Floats:
+        return np.concatenate([table.lookup(words) for table in self._tables], axis=1)
 
 
 def _first_choice(word: str) -> str:

@@ -13,7 +13,10 @@ logger = logging.getLogger(__name__)
 Output = Annotated[Path, Option("--output", "-o", help="The folder to make.")]
 Vectors = Annotated[
     str | None,
-    Option(help="A word vector file or folder, an encoder's name, or none. By default English."),
+    Option(
+        help="A word vector file or folder, an encoder's name, or none. A+B joins two tables. "
+        "By default English."
+    ),
 ]
 From = Annotated[str | None, Option("--from", help="A model to fine-tune, or none.")]
 Config = Annotated[Path | None, Option(help="A TOML file of settings.")]

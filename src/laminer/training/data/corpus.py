@@ -4,23 +4,19 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from pathlib import Path
 
 from laminer.documents import Document
 from laminer.errors import LaminerError
-from laminer.features.vector_files import bundled_vectors, read_vectors
-from laminer.features.vectors import WholeWordVectors, WordVectors
+from laminer.features.vectors import WordVectors
 from laminer.features.vocabulary import Vocabulary
 from laminer.settings.presets import Settings
-from laminer.store.catalogue import DEFAULT_MODEL, bundled_tables, model_path
-from laminer.store.folder import ModelFolder
-from laminer.store.manifest import MANIFEST
 from laminer.text.normalization import normal_form
 from laminer.text.tagset import TagSet
 from laminer.text.tokenizer_fitting import fit_tokenizer
 from laminer.text.tokens import TokenizerSettings, split_text
 from laminer.training.data.dev_split import split_dev
 from laminer.training.data.examples import Example, cut_examples, make_examples
+from laminer.training.data.named_vectors import load_vectors
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +68,7 @@ def prepare_corpus(
 
     words = [word for example in examples for word in example.passage.words]
     sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
-    vectors = vectors or _load_vectors(settings)
+    vectors = vectors or load_vectors(settings)
     if vectors.width > 1:
         _warn_of_low_coverage(vectors, sample)
     _warn_of_other_tokens(tokenizer, sample)
@@ -132,20 +128,6 @@ def _check_labels(labels: Sequence[str], dev: Sequence[Document]) -> None:
         )
     if strange := {entity.label for document in dev for entity in document.entities} - set(labels):
         logger.warning(f"Only the dev data has the label(s) {', '.join(sorted(strange))}.")
-
-
-def _load_vectors(settings: Settings) -> WordVectors:
-    if not (name := settings.vectors):
-        return bundled_vectors()
-    if name == "none":
-        return WholeWordVectors.empty()
-    is_users = name != DEFAULT_MODEL and Path(name).exists()
-    if not is_users and (table := bundled_tables().get(name)):
-        return bundled_vectors(table)
-    if ((Path(name) if is_users else model_path(name)) / MANIFEST).is_file():
-        return ModelFolder.open(name).vectors()
-    logger.info(f"Reading vectors from {name}. A large table takes a few minutes.")
-    return read_vectors(name, settings.max_vectors)
 
 
 def _warn_of_low_coverage(vectors: WordVectors, sample: Sequence[str]) -> None:

@@ -18,13 +18,13 @@ from laminer.layers.precision import has_bfloat16
 from laminer.layers.tensors import stored_tensors
 from laminer.reports.model_card import model_card
 from laminer.store import manifest as stored
-from laminer.store.catalogue import DEFAULT_VECTORS
 from laminer.store.folder import ModelFolder, vocabulary_files
 from laminer.store.manifest import INT8_ENCODER, Earlier, Graph, Manifest
 from laminer.tagging.loading import tagger_of
 from laminer.training.data.augmentation import without_impossible
 from laminer.training.data.collator import Collator
 from laminer.training.data.corpus import Corpus, source_names
+from laminer.training.data.named_vectors import stored_name
 from laminer.training.export.calibration import fit_temperature
 from laminer.training.export.checks import check_export, sample_batches, share_of_tags_changed
 from laminer.training.export.graphs import export_graphs
@@ -120,13 +120,12 @@ def _applied_settings(trainer: Trainer, has_int8: bool) -> dict[str, Any]:
     settings = without_impossible(trainer.settings).model_dump()
     settings["mixed_precision"] &= has_bfloat16(trainer.processes.device)
     settings["int8_encoder"] &= has_int8 or trainer.encoder is None
-    for key in ("vectors", "encoder"):
-        if settings[key] and Path(settings[key]).exists():
-            settings[key] = Path(settings[key]).name
+    if Path(settings["encoder"]).exists():
+        settings["encoder"] = Path(settings["encoder"]).name
     settings["lexicon"] = [Path(path).name for path in settings["lexicon"]]
-    if (source := trainer.data.vectors_from) is not None:
-        settings["vectors"] = source.vectors_name
-    return settings | {"vectors": settings["vectors"] or DEFAULT_VECTORS}
+    source = trainer.data.vectors_from
+    vectors = stored_name(settings["vectors"]) if source is None else source.vectors_name
+    return settings | {"vectors": vectors}
 
 
 def _training_facts(trainer: Trainer) -> dict[str, Any]:

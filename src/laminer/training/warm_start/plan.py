@@ -128,12 +128,17 @@ def _shares(counts: Counter[str | None], labels: Collection[str]) -> dict[str, f
     return {k: n / total for k, n in own.items()} if total >= _SOURCE_SHARE * counts.total() else {}
 
 
+def _is_english(folder: ModelFolder) -> bool:
+    """As far as its word vectors tell."""
+    return set(folder.manifest.vectors_name.split("+")) <= {DEFAULT_MODEL, DEFAULT_VECTORS}
+
+
 def _other_text(folder: ModelFolder, texts: Sequence[Document] | None) -> list[Document]:
     """A language model would take longer over this than over the training data."""
     if "encoder" in folder.manifest.graphs:
         return []
     documents = _sample(texts or (), _REHEARSED_CHARACTERS)
-    if folder.manifest.vectors_name in (DEFAULT_MODEL, DEFAULT_VECTORS):
+    if _is_english(folder):
         passages = gzip.decompress(OPEN_TEXT.read_bytes()).decode().split("\n\n")
         documents += map(Document, passages)
     return documents
@@ -170,7 +175,7 @@ def _well_attested(folder: ModelFolder, documents: Iterable[Document]) -> set[st
     """The labels that this text can rehearse. In text from another field, a model finds few of
     the names that it knows, and its other entities are mostly mistakes.
     """
-    if folder.bundled and folder.manifest.vectors_name in (DEFAULT_MODEL, DEFAULT_VECTORS):
+    if folder.bundled and _is_english(folder):
         return set(folder.manifest.labels)
     names = folder.names() or set()
     counts = Counter(e.label for d in documents for e in d.entities if name_key(e.text) in names)
