@@ -20,7 +20,8 @@ MULTILINGUAL = {
 # instead, they make Table 2 compare architectures and not recipes.
 _RECIPE = (
     "optimizer schedule learning_rate warmup_share average_decay wrong_tag_cost batch_sentences "
-    "group_by_length swap_names_prob capitals_prob n_frequent_words min_word_count"
+    "group_by_length swap_names_prob capitals_prob n_frequent_words min_word_count weight_decay "
+    "max_gradient_norm vectors"
 )
 AS_AMFF = AmffSettings().model_dump(include=set(_RECIPE.split()))
 AS_AMFF["epochs"] = AmffSettings.usual_epochs
@@ -56,7 +57,7 @@ SENSITIVITIES = {
     "dropout": (0.1, 0.3, 0.7),
     "sentence_width": (50, 200, 300),
     "n_character_filters": (25, 100, 200),
-    "batch_sentences": (16, 64, 128),
+    "batch_sentences": (16, 32, 128),
 }
 LAMBDAS = (0.01, 0.05, 0.2, 0.5, 1.0)
 SYSTEMS = {

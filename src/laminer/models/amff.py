@@ -60,7 +60,12 @@ class AmffNetwork(Network):
         widths = [component.width for component in self.parts]
         widths += self.evidence_widths
         self.fusion_weights = nn.Parameter(torch.ones(len(widths)))  # λ
+        if not settings.equal_fusion_weights:
+            initial = torch.tensor([kind.initial_weight for kind in kinds])
+            # A component that starts small beside others must not do so when it stands alone.
+            self.fusion_weights.data[: len(kinds)] = initial / initial.max().clamp(max=1)
         self.dropout = Dropout(settings.dropout)
+        self.output_dropout = Dropout(settings.output_dropout)
         self.sentence_lstm = BiRNN(
             "LSTM", input_width=sum(widths) + self.shape_width, width=2 * settings.sentence_width
         )
@@ -73,7 +78,8 @@ class AmffNetwork(Network):
             vectors = torch.where(has_vector[:, None], vectors, self.unknown_vector)
         ids = words["characters"]
         embedded, mask = self.characters(ids) if self.characters else (None, None)  # (2)
-        inputs = Words(vectors, ids, embedded, mask)
+        table = self.characters.embedding.weight if self.characters else None
+        inputs = Words(vectors, ids, embedded, mask, table)
         own = [part.describe(inputs) for part in self.parts if part.own_width]
         shapes = [self.shapes(2 * words["shapes"] + has_vector)] if self.shapes else []
         return torch.cat([vectors, *own, *shapes], dim=1)
@@ -89,4 +95,4 @@ class AmffNetwork(Network):
         weighted = zip(self.fusion_weights.unbind(), features, strict=True)
         fused = torch.cat([*(weight * feature for weight, feature in weighted), shapes], 1)  # (12)
         read = self.sentence_lstm.read(self.dropout(fused), rows)
-        return self.scores(self.dropout(read)), []  # (13)
+        return self.scores(self.output_dropout(read)), []  # (13)

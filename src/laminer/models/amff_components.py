@@ -23,6 +23,7 @@ class Words(NamedTuple):
     # x^c [words, characters, character width] and its mask, if a component reads characters
     characters: Tensor | None
     character_mask: Tensor | None
+    character_table: Tensor | None = None  # the embeddings that x^c was looked up in
 
 
 class Sentences(NamedTuple):
@@ -35,6 +36,7 @@ class Component(nn.Module):
 
     reads_characters: ClassVar[bool] = False
     reads_vectors: ClassVar[bool] = True
+    initial_weight: ClassVar[float] = 1.0  # its λ, unless equal_fusion_weights is set
     own_width = 0  # of what `describe` returns; 0 if there is no `describe`
     width: int  # of what `forward` returns
 
@@ -54,6 +56,7 @@ class CharacterGlobal(Component):
     """CG: a BiLSTM over each word's characters (3), then attention between the words (4-6)."""
 
     reads_characters, reads_vectors = True, False
+    initial_weight = 0.1
 
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__(settings, vector_width)
@@ -63,7 +66,7 @@ class CharacterGlobal(Component):
             input_width=settings.character_width,
             width=self.width,
             n_layers=1,
-            dropout=settings.dropout,
+            dropout=settings.character_dropout,
         )
         self.attention = None
         if settings.use_attention:
@@ -82,14 +85,18 @@ class CharacterLocal(Component):
     """CL = Max(Conv(Mask(x^c))) (7-8)"""
 
     reads_characters, reads_vectors = True, False
+    initial_weight = 0.5
 
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__(settings, vector_width)
         self.width = self.own_width = settings.n_character_filters
-        self.dropout = Dropout(settings.dropout)
+        self.dropout = Dropout(settings.character_dropout)
         self.cnn = CharacterCNN(character_width=settings.character_width, n_filters=self.width)
 
     def describe(self, words: Words) -> Tensor:
+        if self.training and not self.dropout.prob and words.character_ids.is_cpu:
+            assert words.character_table is not None
+            return self.cnn.from_ids(words.character_ids, words.character_table)
         return self.cnn(self.dropout(words.characters), words.character_mask)
 
 
@@ -122,6 +129,8 @@ class WordAttention(nn.Module):
 class WordGlobal(Component):
     """WG = h^WG (10)"""
 
+    initial_weight = 1.5
+
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__(settings, vector_width)
         self.width = vector_width
@@ -133,14 +142,17 @@ class WordGlobal(Component):
 class WordLocal(Component):
     """WL_t = max(FFN(h^WG_t), FFN(h^WG_t+1)) (11); a sentence's last word pools only itself."""
 
+    initial_weight = 0.1
+
     def __init__(self, settings: AmffSettings, vector_width: int) -> None:
         super().__init__(settings, vector_width)
-        self.width = vector_width
-        self.feed_forward = nn.Linear(vector_width, vector_width)
+        self.width = settings.word_local_width or vector_width
+        self.dropout = Dropout(settings.dropout)
+        self.feed_forward = nn.Linear(vector_width, self.width)
 
     def forward(self, described: Tensor, sentences: Sentences) -> Tensor:
         rows, layer = sentences.rows, self.feed_forward
-        states = large_product(sentences.attended, layer.weight)
+        states = large_product(self.dropout(sentences.attended), layer.weight)
         following = rows.flatten(torch.cat([rows.items[:, 1:], rows.items[:, -1:]], dim=1))
         return torch.maximum(states, states.index_select(0, following)) + layer.bias
 

@@ -204,19 +204,20 @@ class AmffSettings(PaperSettings):
 
     network = "laminer.models.amff:AmffNetwork"
     paper_vectors = "GloVe"
-    if_absent = {"use_shape": False, "use_unknown_vector": False}
-    usual_epochs = 25
+    if_absent = {"use_shape": False, "use_unknown_vector": False, "word_local_width": 0}
+    usual_epochs = 18
 
-    batch_sentences: Natural = 32
+    vectors: str | None = "english-cased+english"
+    batch_sentences: Natural = 64
     group_by_length: bool = True
-    learning_rate: Positive = 4e-3
+    optimizer: Optimizer = "adamw"
+    learning_rate: Positive = 5e-3
     warmup_share: Share = 0.03
-    max_gradient_norm: Weight = 5.0
+    weight_decay: Weight = 0.4
     average_decay: Share = 0.995
     wrong_tag_cost: Weight = 1.0
-    swap_names_prob: Share = 0.2
+    swap_names_prob: Share = 0.4
     capitals_prob: Share = 0.03
-    n_frequent_words: Natural = 6000  # whose vectors are fine-tuned
 
     components: Architecture[Annotated[list[str], Field(min_length=1)]] = ["CG", "CL", "WG", "WL"]
     use_attention: Architecture[bool] = True
@@ -224,16 +225,28 @@ class AmffSettings(PaperSettings):
     scale_word_attention: Architecture[bool] = False
     use_shape: Architecture[bool] = True  # a word's letter case, and whether it has a vector
     use_unknown_vector: Architecture[bool] = True  # a learned one, in place of zeros
+    equal_fusion_weights: bool = False  # whether every λ starts at 1
 
-    character_width: Width = 50
+    character_width: Width = 25
     character_lstm_width: Width = 25  # per direction
-    attention_width: Width = 50
+    attention_width: Width = 25
     n_character_filters: Width = 50
-    sentence_width: Width = 128  # per direction
-    dropout: Share = 0.5
+    word_local_width: Architecture[Annotated[int, Field(ge=0, le=4096)]] = 50  # 0: the vectors'
+    sentence_width: Width = 160  # per direction
+    dropout: Share = 0.5  # on the fused vector, and on what WL reads
+    character_dropout: Share = 0.0
     word_dropout: Share = 0.0
-    blank_vector_prob: Share = 0.05
-    blank_frequent_word_prob: Share = 0.25
+    output_dropout: Share = 0.3
+    blank_vector_prob: Share = 0.1
+    blank_frequent_word_prob: Share = 0.4
+
+    @model_validator(mode="before")
+    @classmethod
+    def _decay_only_with_adamw(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The others add the decay to the gradient, which so large a one would drown."""
+        return (
+            given if given.get("optimizer", "adamw") == "adamw" else {"weight_decay": 0.0} | given
+        )
 
     @model_validator(mode="after")
     def _check_components(self) -> Self:

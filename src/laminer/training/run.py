@@ -117,7 +117,8 @@ def _silence() -> Iterator[None]:
 
 
 def _announce_substitutes(settings: Settings) -> None:
-    if (published := settings.paper_vectors) and settings.vectors is None:
+    chose_vectors = settings.vectors is not None and "vectors" in settings.model_fields_set
+    if (published := settings.paper_vectors) and not chose_vectors:
         logger.info(f"The paper uses {published}; without --vectors, the bundled ones stand in.")
     if (published := settings.paper_encoder) and "encoder" not in settings.model_fields_set:
         logger.info(f"The paper uses {published}; without --encoder, {settings.encoder} stands in.")
