@@ -52,9 +52,13 @@ def spread(values: list[float]) -> str:
 
 def changed(runs: list[dict]) -> str:
     fields = PRESETS[runs[0]["preset"]].model_fields
-    settings = (item for run in runs for item in run["settings"].items() if item[0] != "seed")
+    notes = [f"({run['note']})" for run in runs if "note" in run]
+    unlisted = {"seed"}
+    if runs[0]["preset"] != "amff" and plan.RECIPE.items() <= runs[0]["settings"].items():
+        notes.append("(trained as `amff` is)")
+        unlisted |= plan.RECIPE.keys()
+    settings = (item for run in runs for item in run["settings"].items() if item[0] not in unlisted)
     differing = (f"`{k}={v}`" for k, v in settings if v != fields[k].default)
-    notes = (f"({run['note']})" for run in runs if "note" in run)
     return " ".join(dict.fromkeys([*differing, *notes])).replace("'", "")
 
 

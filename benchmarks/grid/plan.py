@@ -18,13 +18,13 @@ MULTILINGUAL = {
 }
 # The published schedules take 40,000 to 1,400,000 steps on CoNLL-2003. Trained as `amff` is
 # instead, they make Table 2 compare architectures and not recipes.
-_RECIPE = (
+_RECIPE_KEYS = (
     "optimizer schedule learning_rate warmup_share average_decay wrong_tag_cost batch_sentences "
     "group_by_length swap_names_prob capitals_prob n_frequent_words min_word_count weight_decay "
     "max_gradient_norm vectors"
 )
-AS_AMFF = AmffSettings().model_dump(include=set(_RECIPE.split()))
-AS_AMFF["epochs"] = AmffSettings.usual_epochs
+RECIPE = AmffSettings().model_dump(include=set(_RECIPE_KEYS.split()))
+AS_AMFF = RECIPE | {"epochs": AmffSettings.usual_epochs}
 # The second paper's three learning rates, each until dev F1 stands still, within its 30 epochs
 STOP_EARLY = {"patience": 2}
 

@@ -11,6 +11,7 @@ from trainers import start
 from laminer import LaminerError
 from laminer.layers.rows import Rows
 from laminer.models.amff_components import Component, Sentences, Words
+from laminer.settings import resolve_settings
 
 # The sentence under test is the shorter one, so padding would show.
 DOCUMENT = marked("[Oslo|LOC] won big\n\nand so on and on and [Oslo|LOC]")
@@ -71,12 +72,39 @@ def test_eq_9_to_11_global_and_local_words(run, changes, scale):
 
 def test_eq_12_fusion_then_the_bilstm(run):
     network, _, seen = run()
-    assert network.fusion_weights.tolist() == [1] * 4
     weights = torch.tensor([2.0, -1, 0.5, 3])
     network.fusion_weights.copy_(weights)
     network(*seen[""][0])
     fused = torch.cat([weights[i] * seen[f"components.{i}"][1][:N] for i in range(4)], dim=1)
     assert_close(seen[""][1][0][:N], network.scores(network.sentence_lstm.rnn(fused)[0]))
+
+
+@pytest.mark.parametrize(
+    ("changes", "weights"),
+    [
+        ({}, [0.1, 0.5, 1.5, 0.1]),
+        ({"equal_fusion_weights": True}, [1, 1, 1, 1]),
+        ({"components": ["CG"]}, [1]),
+        ({"components": ["WL", "CL"]}, [0.2, 1]),
+        ({"components": ["CG", "affixes"]}, [0.1, 1]),
+    ],
+)
+def test_initial_fusion_weights(run, changes, weights):
+    assert run(**changes)[0].fusion_weights.tolist() == pytest.approx(weights)
+
+
+def test_training_without_dropout_reads_characters_as_tagging_does(run):
+    network, _, seen = run(components=["CL"], dropout=0.0, output_dropout=0.0)
+    inputs, (scores, _) = seen[""]
+    assert_close(network.train()(*inputs)[0], scores, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("given", "decay"),
+    [({}, 0.4), ({"optimizer": "sgd"}, 0), ({"optimizer": "adam", "weight_decay": 1e-5}, 1e-5)],
+)
+def test_only_adamw_has_weight_decay_by_default(given, decay):
+    assert resolve_settings("amff", None, given)[1].weight_decay == decay
 
 
 def test_without_attention(run):
@@ -116,11 +144,12 @@ def test_initial_weights_are_tensorflows(run):
     assert run(initialization="pytorch")[0].characters.embedding.weight.abs().max() > 1.5
 
 
-def test_every_subset_of_components_has_just_its_width(run):
-    widths = {"CG": 16, "CL": 16, "WG": 4, "WL": 4}
+@pytest.mark.parametrize(("setting", "local_width"), [(0, 4), (7, 7)])
+def test_every_subset_of_components_has_just_its_width(run, setting, local_width):
+    widths = {"CG": 16, "CL": 16, "WG": 4, "WL": local_width}
     for size in range(1, 5):
         for subset in itertools.combinations(widths, size):
-            _, _, seen = run(components=list(subset))
+            _, _, seen = run(components=list(subset), word_local_width=setting)
             assert seen["sentence_lstm"][0][0].shape[1] == sum(map(widths.get, subset))
 
 
