@@ -24,14 +24,25 @@ INTRODUCTION = """# The papers' tables
 run more of them.
 
 F1 is the mean over seeds, ± their standard deviation. *p* is from Welch's t-test on entity F1
-against the row marked †, where both have several seeds. *Changed* lists all settings that differ
-from the preset's defaults. A row with `vectors=english` or `initialization=pytorch` ran with the
-defaults of release 0.2.0, and was scored as a user loads it, with most transformers in 8 bits.
-Compare such a row only with others of its kind. The cost of a missing cell is for one seed and all
-epochs, and is scaled from the processor time of the nearest stored run.
+against the row marked † of the same kind, where both have several seeds. *Changed* lists the
+settings that differ from the preset's defaults. Compare a row only with others of its kind:
+
+- "Trained as `amff` is" means that a baseline has `amff`'s optimiser, schedule, augmentation and
+  word vectors, so that the rows compare architectures.
+- A row with 12 `epochs` or fewer had a short schedule to save processor time. The usual one has 18
+  epochs for `amff`, and up to 30 for `taglm` and `multi-context`.
+- A row with `vectors=english` or `initialization=pytorch` ran with the defaults of release 0.2.0,
+  and was scored as a user loads it, with most transformers in 8 bits. That release trains `amff`
+  for 25 epochs, with the sizes and the optimiser of the [official code](amff.md#settings).
+
+The cost of a missing cell is for one seed and all epochs. It is scaled from the processor time of
+the nearest stored run.
 
 ![Our F1 against the papers'](figures/tables.svg)
 """
+# Groups of settings that a row names instead of listing them
+AS_AMFF = "trained as `amff` is", plan.RECIPE
+AS_IN_0_2 = "trained as in 0.2.0", plan.RECIPE_OF_0_2
 RECURRING = """
 ## Names that recur in a document
 
@@ -51,12 +62,13 @@ def spread(values: list[float]) -> str:
 
 
 def changed(runs: list[dict]) -> str:
-    fields = PRESETS[runs[0]["preset"]].model_fields
+    preset = runs[0]["preset"]
+    fields, unlisted = PRESETS[preset].model_fields, {"seed"}
     notes = [f"({run['note']})" for run in runs if "note" in run]
-    unlisted = {"seed"}
-    if runs[0]["preset"] != "amff" and plan.RECIPE.items() <= runs[0]["settings"].items():
-        notes.append("(trained as `amff` is)")
-        unlisted |= plan.RECIPE.keys()
+    name, recipe = AS_IN_0_2 if preset == "amff" else AS_AMFF
+    if recipe.items() <= runs[0]["settings"].items():
+        notes.append(f"({name})")
+        unlisted |= recipe.keys()
     settings = (item for run in runs for item in run["settings"].items() if item[0] not in unlisted)
     differing = (f"`{k}={v}`" for k, v in settings if v != fields[k].default)
     return " ".join(dict.fromkeys([*differing, *notes])).replace("'", "")

@@ -45,6 +45,19 @@ def test_other_settings_get_a_row_and_a_t_test_of_their_own(benchmark_module, tm
     ]
 
 
+def test_a_whole_recipe_is_named_and_a_part_of_one_is_listed(benchmark_module):
+    plan, tables = benchmark_module("grid.plan"), benchmark_module("tables")
+
+    def changed(preset, settings):
+        return tables.changed([{"preset": preset, "settings": settings}])
+
+    assert changed("neural-ner", plan.AS_AMFF) == "`epochs=18` (trained as `amff` is)"
+    assert "`weight_decay=0.4`" in changed("neural-ner", plan.AS_AMFF | {"learning_rate": 1.0})
+    released = plan.RECIPE_OF_0_2 | {"use_attention": False}
+    assert changed("amff", released) == "`use_attention=False` (trained as in 0.2.0)"
+    assert changed("amff", plan.RECIPE) == ""
+
+
 def test_a_run_is_stored_once_and_apart_from_the_declared_ones(
     benchmark_module, tmp_path, monkeypatch
 ):

@@ -1,6 +1,6 @@
 """The plots of docs/tables.md: the papers' three figures, and two of our own."""
 
-from statistics import mean
+from statistics import mean, mode
 
 from grid import plan
 from grid.corpora import NAMES
@@ -70,15 +70,16 @@ def _word_loss_weight(results: Results) -> None:
 
 
 def _contexts(results: Results) -> None:
-    """A dot for each seed, and a dash for their mean."""
+    """A dot for each seed, and a dash for their mean. A panel's runs share their settings."""
     with panels("contexts-figure-3", (9, 3.6), len(plan.CONTEXT_CORPORA), False) as row:
         for axes, corpus in zip(row, plan.CONTEXT_CORPORA, strict=True):
-            for system in plan.CONTEXT_SYSTEMS:
-                for cell in cells_of(results, system, corpus)[:1]:
-                    scores = [run["test_f1"] for run in results[cell]]
-                    axes.scatter([system] * len(scores), scores, color="C0", s=14)
-                    axes.scatter([system], [mean(scores)], color="C1", marker="_", s=300)
-            axes.set_title(NAMES[corpus])
+            cells = [cell for s in plan.CONTEXT_SYSTEMS for cell in cells_of(results, s, corpus)]
+            variant = mode(cell.variant for cell in cells)
+            for cell in (cell for cell in cells if cell.variant == variant):
+                scores = [run["test_f1"] for run in results[cell]]
+                axes.scatter([cell.system] * len(scores), scores, color="C0", s=14)
+                axes.scatter([cell.system], [mean(scores)], color="C1", marker="_", s=300)
+            axes.set_title(f"{NAMES[corpus]}\n{variant}".strip())
             axes.margins(0.2)
             axes.tick_params("x", labelrotation=90)
         row[0].set_ylabel("Test F1")

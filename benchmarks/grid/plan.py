@@ -25,6 +25,24 @@ _RECIPE_KEYS = (
 )
 RECIPE = AmffSettings().model_dump(include=set(_RECIPE_KEYS.split()))
 AS_AMFF = RECIPE | {"epochs": AmffSettings.usual_epochs}
+_UNUSED_IN_0_2 = (
+    "n_frequent_words wrong_tag_cost warmup_share weight_decay max_gradient_norm average_decay "
+    "swap_names_prob capitals_prob blank_vector_prob"
+)
+# How release 0.2.0 trains `amff`, after the paper's own code
+RECIPE_OF_0_2 = {
+    "epochs": 25,
+    "batch_sentences": 16,
+    "group_by_length": False,
+    "optimizer": "adam",
+    "schedule": "constant",
+    "learning_rate": 1e-3,
+    "character_width": 100,
+    "attention_width": 200,
+    "sentence_width": 100,
+    "use_shape": False,
+    "use_unknown_vector": False,
+} | dict.fromkeys(_UNUSED_IN_0_2.split(), 0)
 # The second paper's three learning rates, each until dev F1 stands still, within its 30 epochs
 STOP_EARLY = {"patience": 2}
 
