@@ -36,6 +36,10 @@ SMALL = {
     "accurate": toy.TINY,
     "amff": _PAPER
     | {
+        # Nothing must keep it from learning a few sentences by heart in a few steps.
+        "weight_decay": 0.0,
+        "output_dropout": 0.0,
+        "swap_names_prob": 0.0,
         "batch_sentences": 6,
         "character_lstm_width": 8,
         "attention_width": 6,

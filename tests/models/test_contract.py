@@ -22,7 +22,7 @@ VARIANTS = [
     *(("amff", {"components": [name]}) for name in ("CG", "CL", "WG", "WL")),
     ("amff", {"components": ["CG", "CL", "WG", "WL", "affixes"], "encoder": "bert"}),
     ("amff", {"use_word_lstm": True, "scale_word_attention": True, "lexicon": True}),
-    ("amff", {"use_attention": False, "optimizer": "sgd", "learning_rate": 0.2}),
+    ("amff", {"use_attention": False, "optimizer": "sgd", "learning_rate": 0.5}),
     ("taglm", {"encoder": "elmo", "lexicon": True}),
     ("multi-context", {"encoder": "roberta"}),
     ("multi-context", {"encoder": "elmo", "fine_tune_encoder": True, "pairwise_crf": True}),
