@@ -19,16 +19,20 @@ def _test_f1(runs: list[dict]) -> float:
     return mean(run["test_f1"] for run in runs)
 
 
+def _label(cell: Cell) -> str:
+    return ", ".join(filter(None, (cell.system, NAMES[cell.corpus], cell.variant)))
+
+
 def _against_papers(results: Results) -> None:
     points = {
-        f"{system}, {NAMES[corpus]}": (printed[column], results[cells[0]])
+        _label(cells[0]): (printed[column], results[cells[0]])
         for table in plan.TABLES[::-1]
         if table.split == "test"
         for column, corpus in reversed(list(enumerate(table.corpora)))
         for system, printed in reversed(table.rows.items())
         if printed[column] and (cells := cells_of(results, system, corpus))
     }
-    with figure("tables", (7, 1.2 + 0.22 * len(points))) as axes:
+    with figure("tables", (8, 1.2 + 0.22 * len(points))) as axes:
         papers, runs = zip(*points.values(), strict=True)
         axes.scatter(papers, list(points), marker="|", s=120, label="Paper")
         for key, label, marker in (("f1", "Entity F1", "o"), ("token_f1", "Token F1", "x")):
