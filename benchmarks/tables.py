@@ -34,6 +34,7 @@ settings that differ from the preset's defaults. Compare a row only with others 
 - A row with `vectors=english` or `initialization=pytorch` ran with the defaults of release 0.2.0,
   and was scored as a user loads it, with most transformers in 8 bits. That release trains `amff`
   for 25 epochs, with the sizes and the optimiser of the [official code](amff.md#settings).
+  The plots mark these runs as `earlier-defaults`.
 
 The cost of a missing cell is for one seed and all epochs. It is scaled from the processor time of
 the nearest stored run.
